@@ -1,0 +1,14 @@
+trawl_library(core_base base HIDES CLI11::CLI11 simdjson::simdjson spdlog::spdlog)
+trawl_library(core_column column USES core_base absl::time HIDES FastFloat::fast_float PkgConfig::xxhash)
+trawl_library(core_expr expr USES core_column
+  HIDES absl::flat_hash_set PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson)
+trawl_library(core_exec exec USES core_expr)
+trawl_library(core_es es USES core_exec nlohmann_json::nlohmann_json HIDES absl::strings CURL::libcurl OpenSSL::Crypto)
+trawl_library(core_plan plan USES core_es core_exec)
+trawl_library(core_rpc rpc USES core_plan HIDES trawl_proto_exchange trawl_thrift)
+
+add_library(trawl_cpu_check OBJECT cpu_check.cc)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT TRAWL_PORTABLE)
+  target_compile_options(trawl_cpu_check PRIVATE -march=x86-64)
+  target_compile_definitions(trawl_cpu_check PRIVATE TRAWL_NEEDS_X86_64_V3)
+endif()

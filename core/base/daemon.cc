@@ -1,0 +1,106 @@
+#include "core/base/daemon.h"
+
+#include <CLI/CLI.hpp>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <csignal>
+#include <fstream>
+
+#include "core/base/log.h"
+#include "core/base/version.h"
+
+namespace trawl {
+namespace {
+
+sigset_t StopSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGINT);
+  return signals;
+}
+
+void PrepareProcess() {
+  const sigset_t signals = StopSignals();
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);  // before any thread starts, so that all inherit it
+  std::signal(SIGPIPE, SIG_IGN);
+  umask(S_IRWXG | S_IRWXO);  // the catalog holds passwords
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
+
+// `key = value` lines and `#` comments.
+class ConfFormat : public CLI::ConfigTOML {
+ public:
+  std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
+    std::string text(std::istreambuf_iterator<char>(input), {});
+    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+    if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+    if (text.find('\0') != std::string::npos) throw CLI::ConfigError("the conf file is not UTF-8 text");
+    std::vector<CLI::ConfigItem> items;
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+      line = CLI::detail::trim_copy(line.substr(0, line.find('#')));
+      if (line.empty()) continue;
+      const size_t equals = line.find('=');
+      if (equals == std::string::npos) throw CLI::ConfigError("expected `key = value` in the conf file: " + line);
+      CLI::ConfigItem& item = items.emplace_back();
+      item.name = CLI::detail::trim_copy(line.substr(0, equals));
+      item.inputs = {CLI::detail::trim_copy(line.substr(equals + 1))};
+      CLI::detail::remove_quotes(item.inputs[0]);
+      if (std::ranges::count(items, item.name, &CLI::ConfigItem::name) > 1) {
+        throw CLI::ConfigError("the conf file sets " + item.name + " twice");
+      }
+    }
+    return items;
+  }
+};
+
+}  // namespace
+
+int RunDaemon(const std::string& name, int argc, char** argv, const std::vector<Setting>& settings,
+              const std::function<void()>& serve) {
+  CLI::App app(name);
+  std::string log_dir;
+  app.set_version_flag("--version", std::string(kVersion));
+  app.set_config("--conf", "", "A file of `key = value` lines, which flags override");
+  app.config_formatter(std::make_shared<ConfFormat>());
+  app.allow_config_extras(CLI::config_extras_mode::error);
+  app.option_defaults()->always_capture_default()->take_last();
+  app.add_option("--sys_log_dir", log_dir, "Folder of the log; the console if empty");
+  for (const Setting& setting : settings) {
+    if (auto* const* number = std::get_if<int*>(&setting.value)) {
+      app.add_option("--" + setting.key, **number, setting.help)->check(CLI::Range(setting.minimum, setting.maximum));
+    } else {
+      app.add_option("--" + setting.key, *std::get<std::string*>(setting.value), setting.help);
+    }
+  }
+  CLI11_PARSE(app, argc, argv);
+
+  try {
+    PrepareProcess();
+    if (!log_dir.empty()) LogToFile(fmt::format("{}/{}.log", log_dir, name));
+    LogInfo("{} {} is starting", name, kVersion);
+    serve();
+    LogInfo("{} has stopped", name);
+    return 0;
+  } catch (const std::exception& error) {
+    if (!log_dir.empty()) LogWarning("{}", error.what());
+    fmt::print(stderr, "{}: {}\n", name, error.what());
+    return 1;
+  }
+}
+
+void ServeUntilStopped(const Address& address) {
+  fmt::print("Trawl is ready on {}\n", address.ToString());
+  std::fflush(stdout);
+  const sigset_t signals = StopSignals();
+  int received = 0;
+  sigwait(&signals, &received);
+}
+
+}  // namespace trawl

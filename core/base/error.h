@@ -1,0 +1,86 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <exception>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace trawl {
+
+// The numbers are MySQL's, because clients match on them.
+enum class ErrorCode {
+  kDatabaseExists = 1007,
+  kNoDatabaseToDrop = 1008,
+  kOutOfMemory = 1037,
+  kTooManyConnections = 1040,
+  kBadHandshake = 1043,
+  kAccessDenied = 1045,
+  kNoDatabaseSelected = 1046,
+  kUnknownCommand = 1047,
+  kNullInNotNull = 1048,
+  kUnknownDatabase = 1049,
+  kTableExists = 1050,
+  kNoTableToDrop = 1051,
+  kAmbiguousColumn = 1052,
+  kUnknownColumn = 1054,
+  kNotGrouped = 1055,
+  kDuplicateColumn = 1060,
+  kSyntax = 1064,
+  kEmptyQuery = 1065,
+  kUnknownConnection = 1094,
+  kOther = 1105,
+  kMisplacedAggregate = 1111,
+  kUnknownTable = 1146,
+  kPacketTooLarge = 1153,
+  kUnknownVariable = 1193,
+  kBadArguments = 1210,
+  kBadVariableValue = 1231,
+  kNotSupported = 1235,
+  kReadOnlyVariable = 1238,
+  kSeveralValues = 1242,
+  kBadValue = 1292,
+  kBackendLost = 1296,
+  kUnknownTimeZone = 1298,
+  kUnknownFunction = 1305,
+  kCancelled = 1317,
+  kSourceUnreachable = 1429,
+  kSourceFailed = 1430,
+  kSourceRefused = 1431,  // the server will not take this kind of request, though it may take another
+  kBadProperty = 1432,
+  kArgumentCount = 1582,
+  kOutOfRange = 1690,
+  kTimeout = 3024,
+};
+
+// The one exception type. Its message is shown to the user, so it names the cause.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, const std::string& message, std::string column = "")
+      : std::runtime_error(message), code_(code), column_(std::move(column)) {}
+
+  // Exceptions of libraries keep their message.
+  static Error From(const std::exception& exception);
+
+  ErrorCode code() const { return code_; }
+  std::string_view sql_state() const;
+  // The column whose value could not be read, if that is the cause.
+  const std::string& column() const { return column_; }
+
+ private:
+  ErrorCode code_;
+  std::string column_;
+};
+
+[[noreturn]] void FailWith(ErrorCode code, fmt::string_view format, fmt::format_args arguments);
+
+template <typename... Args>
+[[noreturn]] void Fail(ErrorCode code, fmt::format_string<Args...> format, Args&&... arguments) {
+  FailWith(code, format, fmt::make_format_args(arguments...));
+}
+
+// Fails with "cannot <action>: <what errno says>".
+[[noreturn]] void FailWithErrno(std::string_view action);
+
+}  // namespace trawl

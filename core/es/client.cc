@@ -1,0 +1,127 @@
+#include "core/es/client.h"
+
+#include <absl/strings/escaping.h>
+#include <nlohmann/json.hpp>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace trawl::es {
+namespace {
+
+constexpr size_t kMaxReasonBytes = 400;
+
+// An error nests its causes; the innermost says most.
+std::string Reason(const Json& error) {
+  if (!error.is_object()) return error.is_string() ? error.get<std::string>() : error.dump();
+  for (const char* member : {"failed_shards", "failures", "root_cause"}) {
+    if (const auto list = error.find(member); list != error.end() && list->is_array() && !list->empty()) {
+      return Reason(list->front());
+    }
+  }
+  for (const char* member : {"error", "reason", "message", "Message"}) {
+    const auto found = error.find(member);
+    if (found == error.end() || found->is_null()) continue;
+    std::string reason = Reason(*found);
+    if (error.contains("type")) reason = fmt::format("{}: {}", Reason(error["type"]), reason);
+    return error.contains("caused_by") ? fmt::format("{} ({})", reason, Reason(error["caused_by"])) : reason;
+  }
+  return error.dump();
+}
+
+std::string BasicToken(const Connection& connection) {
+  return connection.password.empty() ? "" : absl::Base64Escape(connection.user + ":" + connection.password);
+}
+
+}  // namespace
+
+std::string Request::Target() const {
+  const auto pair = [](const auto& entry) { return fmt::format("{}={}", entry.first, UrlEncode(entry.second)); };
+  return parameters.empty() ? path : fmt::format("{}?{}", path, JoinWith(parameters, "&", pair));
+}
+
+Client::Client(HttpClient& http, std::shared_ptr<const Connection> connection, std::string query_id,
+               std::shared_ptr<MemoryAccount> memory)
+    : http_(&http),
+      connection_(std::move(connection)),
+      bases_(connection_->hosts),
+      query_id_(std::move(query_id)),
+      memory_(std::move(memory)) {}
+
+Client Client::Preferring(const std::string& url) const {
+  Client client = *this;
+  if (!url.empty()) {
+    std::erase(client.bases_, url);
+    client.bases_.insert(client.bases_.begin(), url);
+  }
+  return client;
+}
+
+Client Client::Only(const std::string& url) const {
+  Client client = *this;
+  client.bases_ = {url};
+  return client;
+}
+
+Client Client::Uncharged() const {
+  Client client = *this;
+  client.memory_ = nullptr;
+  return client;
+}
+
+Future<HttpReply> Client::Send(const Request& request) const {
+  return http_->Send({connection_, bases_, request.method, request.Target(), request.body, query_id_, memory_});
+}
+
+// A server or a proxy may echo the request in its complaint.
+std::string Client::WithoutSecrets(std::string message) const {
+  const Connection& connection = *connection_;
+  for (const std::string& secret : {BasicToken(connection), connection.password, connection.api_key,
+                                    connection.aws_secret_key, connection.aws_session_token, connection.client_key}) {
+    if (!secret.empty()) message = JoinWith(Split(message, secret), "***", std::identity());
+  }
+  return Abbreviate(message, kMaxReasonBytes);
+}
+
+void Client::Check(const HttpReply& reply) const {
+  if (reply.status == 0) {
+    Fail(ErrorCode::kSourceUnreachable, "No answer from {}: {}", reply.base, WithoutSecrets(reply.failure));
+  }
+  if (reply.status / 100 == 2) return;
+  const Json body = Json::parse(reply.text(), nullptr, false);
+  const bool is_refusal =
+      (reply.status / 100 == 4 && reply.status != 408 && reply.status != 429) || reply.status == 501;
+  Fail(is_refusal ? ErrorCode::kSourceRefused : ErrorCode::kSourceFailed, "{} answered HTTP {}: {}", reply.base,
+       reply.status, WithoutSecrets(body.is_discarded() ? std::string(Trim(reply.text())) : Reason(body)));
+}
+
+Json Client::Parse(const HttpReply& reply) const {
+  Check(reply);
+  Json body = Json::parse(reply.text(), nullptr, false);
+  if (!body.is_object()) {
+    Fail(ErrorCode::kSourceFailed, "{} is not Elasticsearch or OpenSearch; it answered: {}", reply.base,
+         WithoutSecrets(std::string(Trim(reply.text()))));
+  }
+  if (body.contains("_shards")) CheckWhole(reply, body.value("timed_out", false), body["_shards"]);
+  return body;
+}
+
+void Client::CheckWhole(const HttpReply& reply, bool timed_out, const Json& shards) const {
+  if (timed_out) Fail(ErrorCode::kSourceFailed, "A search on {} timed out, so its result is partial", reply.base);
+  if (!shards.is_object())
+    Fail(ErrorCode::kSourceFailed, "A search on {} did not say which shards it read", reply.base);
+  const int total = shards.value("total", 0);
+  if (total == 0)
+    Fail(ErrorCode::kSourceFailed, "A search on {} found no shard to read; has its index gone?", reply.base);
+  if (shards.value("failed", 0) > 0 || shards.value("successful", total) < total) {
+    Fail(ErrorCode::kSourceFailed, "A search on {} failed on some shards: {}", reply.base,
+         WithoutSecrets(Reason(shards)));
+  }
+}
+
+int64_t TotalHits(const Json& reply) {
+  const Json& total = reply.at("hits").at("total");
+  return (total.is_object() ? total.at("value") : total).get<int64_t>();
+}
+
+}  // namespace trawl::es

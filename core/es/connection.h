@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace trawl::es {
+
+// How to reach a cluster and prove who is asking.
+struct Connection {
+  std::vector<std::string> hosts;  // base URLs, each with a scheme, perhaps a path prefix, and no final slash
+  std::string user;
+  std::string password;
+  std::string api_key;
+  std::string aws_region;
+  std::string aws_service;
+  std::string aws_access_key;
+  std::string aws_secret_key;
+  std::string aws_session_token;
+  bool verifies_certificate = true;
+  std::string ca_certificate;  // these three are PEM text, or the path of a PEM file on every node
+  std::string client_certificate;
+  std::string client_key;
+  int64_t timeout_ms = 0;
+
+  auto operator<=>(const Connection&) const = default;
+};
+
+// What a cluster runs, as far as that changes requests. Unknown if the user may not ask.
+struct ServerVersion {
+  enum class Product : uint8_t { kUnknown, kElasticsearch, kOpenSearch };
+  Product product = Product::kUnknown;
+  int major = 0;
+  int minor = 0;
+
+  bool IsBefore(Product of, int at_major, int at_minor) const {
+    return product == of && (major < at_major || (major == at_major && minor < at_minor));
+  }
+  bool has_fields_api() const { return !IsBefore(Product::kElasticsearch, 7, 10); }
+  // Elasticsearch has them from 7.10, but not in its OSS builds, which ended there.
+  bool has_points_in_time() const {
+    return !IsBefore(Product::kElasticsearch, 7, 11) && !IsBefore(Product::kOpenSearch, 2, 4);
+  }
+};
+
+}  // namespace trawl::es

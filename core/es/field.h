@@ -1,0 +1,89 @@
+#pragma once
+
+#include <string>
+
+#include "core/column/type.h"
+
+namespace trawl::es {
+
+// How the mapping coerces a field's values.
+enum class FieldKind : uint8_t {
+  kAbsent,  // no document of the index has it
+  kBoolean,
+  kInteger,
+  kFloating,
+  kDate,
+  kString,
+  kJson,      // taken as it stands: objects, nested, geo and unknown types, and fields that are not mapped
+  kId,        // _id
+  kScore,     // _score
+  kSource,    // the whole _source
+  kConstant,  // _index and constant_keyword
+};
+
+// Who can make an instant of a date in _source.
+enum class DateSyntax : uint8_t {
+  kServerOnly,
+  kIsoOrYearOrMillis,  // the default format, in which four digits are a year
+  kIsoOrMillis,
+  kIsoOrYearOrSeconds,
+  kIsoOrSeconds,
+};
+
+// What one index's mapping says of one field, reduced to what reading and filtering need.
+struct Field {
+  std::string name;
+  std::string mapping_type;
+  FieldKind kind = FieldKind::kAbsent;
+  Type type = kString;      // as inferred
+  std::string source_path;  // empty if the field is never in _source; its doc values are then its values
+  std::string constant;     // of a kConstant
+
+  // The field or keyword sub-field that indexes exactly these values, if there is one.
+  std::string indexed_as;
+  bool is_searchable = false;
+  bool has_doc_values = false;
+  int64_t ignore_above = -1;  // of `indexed_as`, in UTF-16 units; negative for none
+  std::string text_parent;    // a text field on which `exists` sees the strings that are longer than that
+
+  DateSyntax date_syntax = DateSyntax::kServerOnly;
+  bool coerces = true;
+  bool ignores_malformed = false;
+  bool is_computed = false;  // by a script at search time, so that only the `fields` API has it
+
+  // A fact about the data, not the mapping: no document had a value here before the field was mapped.
+  bool is_complete = false;
+
+  bool operator==(const Field&) const = default;
+
+  bool is_in_source() const { return !source_path.empty(); }
+  // The same for every document of the index.
+  bool is_uniform() const { return kind == FieldKind::kAbsent || kind == FieldKind::kConstant; }
+
+  // Whether doc values, where a document has them, give what a column of that type gets from _source.
+  bool DocValuesGive(Type column) const {
+    if (!has_doc_values || column.is_json_text()) return false;
+    if (!is_in_source()) return true;
+    if (kind == FieldKind::kFloating) return column == type;
+    if (kind == FieldKind::kDate) return column.is_temporal();
+    return mapping_type != "unsigned_long";  // scripts see these shifted or boxed, by product
+  }
+
+  // Whether the server orders and compares the values as a column of that type does.
+  bool ComparesLike(Type column) const {
+    switch (kind) {
+      case FieldKind::kBoolean:
+      case FieldKind::kFloating:
+      case FieldKind::kString:
+        return column == type;
+      case FieldKind::kInteger:
+        return (column.is_exact() && column != kBoolean) || column == kDouble;
+      case FieldKind::kDate:
+        return column.is_temporal();
+      default:
+        return false;
+    }
+  }
+};
+
+}  // namespace trawl::es

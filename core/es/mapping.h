@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/es/field.h"
+#include "core/es/json.h"
+
+namespace trawl::es {
+
+// Index settings that change what a mapping means.
+struct MappingDefaults {
+  bool ignores_malformed = false;
+  bool coerces = true;
+  int64_t ignore_above = -1;
+};
+
+// The fields of one index. Immutable.
+class Mapping {
+ public:
+  // `mappings` is that member of the index's entry in a `_mapping` reply, with or without a mapping type.
+  Mapping(const Json& mappings, const MappingDefaults& defaults);
+
+  // The fields that `*` stands for, by name.
+  const std::vector<const Field*>& leaves() const { return leaves_; }
+  // Objects and sub-fields too.
+  const std::map<std::string, Field>& fields() const { return fields_; }
+  // Fields that `_meta` calls arrays.
+  const std::set<std::string>& array_hints() const { return array_hints_; }
+
+  // The field of exactly this name in the index `index`. Meta-fields and fields that are not mapped are found too.
+  Field Resolve(const std::string& name, const std::string& index) const;
+
+ private:
+  class Parser;
+
+  std::map<std::string, Field> fields_;
+  std::vector<const Field*> leaves_;
+  std::set<std::string> array_hints_;
+  bool has_source_ = true;
+  bool maps_every_field_ = true;
+};
+
+}  // namespace trawl::es

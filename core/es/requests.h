@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+
+#include "core/es/client.h"
+#include "core/es/index_read.h"
+
+namespace trawl::es {
+
+// How long the server keeps a scroll or a point in time between two requests.
+inline constexpr const char* kKeepAlive = "5m";
+// The most groups that a summary asks one shard for, at each key.
+inline constexpr int kMaxSummaryGroups = 10'000;
+
+// A search of some shards of an index, or of all of them if `shards` is empty.
+Request SearchRequest(const std::string& target, const std::vector<int>& shards, const Json& body);
+
+// A range of _seq_no, from `begin` up to `end`.
+struct SeqNoPage {
+  int64_t begin;
+  int64_t end;
+};
+
+// The requests that read one split. `read` and `split` outlive it.
+class SplitRequests {
+ public:
+  SplitRequests(const IndexRead& read, const Split& split) : read_(read), split_(split) {}
+
+  // What the plan would send first for rows, for EXPLAIN.
+  Request Planned() const;
+
+  Request FirstRows() const;
+  Request Summarize() const;
+
+  Request OpenScroll(ReadPath path) const;
+  static Request ContinueScroll(const std::string& id);
+  static Request CloseScroll(const std::string& id);
+
+  Request OpenPointInTime(ServerVersion::Product product) const;
+  static Request ClosePointInTime(ServerVersion::Product product, const std::string& id);
+
+  // These three search the point in time `pit`, or the live shard if it is empty.
+  // Counts the matches and, if `packed`, the suspects among them, and finds their least and greatest _seq_no.
+  Request Survey(const std::string& pit, bool packed) const;
+  // The matches that are not suspects.
+  Request PackedPage(const std::string& pit, SeqNoPage page) const;
+  Request SourcePage(const std::string& pit, SeqNoPage page, bool only_suspects) const;
+
+ private:
+  Request Search(Json body, const std::string& pit = "") const;
+  std::string Preference() const;
+  Json Hits(ReadPath path, Json query, int64_t size) const;
+  Json SummaryLevel(size_t key) const;
+
+  const IndexRead& read_;
+  const Split& split_;
+};
+
+}  // namespace trawl::es

@@ -1,0 +1,89 @@
+#include "core/exec/group_table.h"
+
+#include <bit>
+#include <numeric>
+
+namespace trawl {
+
+void GroupTable::Reserve(size_t groups) {
+  if (groups * 2 <= slots_.size()) return;
+  const Buffer<Slot> old = std::exchange(slots_, Buffer<Slot>(std::bit_ceil(groups * 2), {0, kEmpty}));
+  const size_t mask = slots_.size() - 1;
+  for (const Slot& slot : old) {
+    if (slot.group == kEmpty) continue;
+    size_t at = slot.hash & mask;
+    while (slots_[at].group != kEmpty) at = (at + 1) & mask;
+    slots_[at] = slot;
+  }
+}
+
+// A lone key of up to 8 bytes is hashed one-to-one, and so is never compared.
+bool GroupTable::HashIsKey(const Batch& batch) const {
+  const ColumnBuilder& key = keys_.columns()[0];
+  const Physical physical = key.type().physical();
+  return keys_.columns().size() == 1 && physical != Physical::kString && physical != Physical::kInt128 &&
+         !key.has_nulls() && !batch.columns[0].may_have_nulls();
+}
+
+Selection GroupTable::RowsUnlikeTheirGroup(const Batch& batch, const Selection& rows, const Selection& groups) const {
+  Buffer<uint8_t> differs(rows.size(), 0);
+  for (size_t key = 0; key < keys_.columns().size(); ++key) {
+    WithPhysical(batch.columns[key].type(), [&]<typename T> {
+      const ColumnView<T> given = batch.columns[key].view<T>();
+      const ColumnView<T> held = keys_.columns()[key].view<T>();
+      for (size_t i = 0; i < rows.size(); ++i) {
+        const RowIndex row = rows[i];
+        differs[i] |= given[row] != held[groups[row]] || given.is_null(row) != held.is_null(groups[row]);
+      }
+    });
+  }
+  Selection unlike;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (differs[i] != 0) unlike.push_back(rows[i]);
+  }
+  return unlike;
+}
+
+// Each round finds slots by hash alone, and then checks the keys a column at a time. A row whose hash only collided
+// goes on from the next slot in another round.
+Selection GroupTable::FindOrAdd(const Batch& batch, std::span<const uint64_t> hashes) {
+  constexpr size_t kPrefetchDistance = 16;
+  Reserve(size() + batch.rows);
+  const size_t mask = slots_.size() - 1;
+  Selection groups(batch.rows);
+  Buffer<uint64_t> next_slot;
+  next_slot.append(hashes);
+  Selection pending(batch.rows);
+  std::iota(pending.begin(), pending.end(), 0);
+  while (!pending.empty()) {
+    Selection fresh;
+    size_t matched = 0;
+    for (size_t i = 0; i < pending.size(); ++i) {
+      if (i + kPrefetchDistance < pending.size())
+        __builtin_prefetch(&slots_[hashes[pending[i + kPrefetchDistance]] & mask]);
+      const RowIndex row = pending[i];
+      size_t at = next_slot[row] & mask;
+      while (slots_[at].group != kEmpty && slots_[at].hash != hashes[row]) at = (at + 1) & mask;
+      if (slots_[at].group == kEmpty) {
+        slots_[at] = {hashes[row], static_cast<RowIndex>(size() + fresh.size())};
+        fresh.push_back(row);
+      } else {
+        pending[matched++] = row;
+      }
+      groups[row] = slots_[at].group;
+      next_slot[row] = at + 1;
+    }
+    if (!fresh.empty()) keys_.AppendRows(batch, fresh);
+    if (HashIsKey(batch)) break;
+    pending.resize(matched);
+    pending = RowsUnlikeTheirGroup(batch, pending, groups);
+  }
+  return groups;
+}
+
+Batch GroupTable::TakeKeys() {
+  slots_ = {};
+  return keys_.Finish();
+}
+
+}  // namespace trawl

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+
+#include "core/column/batch.h"
+
+namespace trawl {
+
+// Numbers distinct keys in the order in which they first come. NULL equals NULL. For one thread.
+class GroupTable {
+ public:
+  explicit GroupTable(std::span<const Type> key_types) : keys_(key_types) {}
+
+  size_t size() const { return keys_.rows(); }
+  size_t bytes() const { return keys_.bytes() + slots_.size() * sizeof(Slot); }
+
+  // The group of each row, whose key is the batch's first columns. `hashes` are from HashRows.
+  Selection FindOrAdd(const Batch& batch, std::span<const uint64_t> hashes);
+
+  // The keys, by group. Leaves the table empty.
+  Batch TakeKeys();
+
+ private:
+  static constexpr RowIndex kEmpty = UINT32_MAX;
+  struct Slot {
+    uint64_t hash;
+    RowIndex group;
+  };
+
+  void Reserve(size_t groups);
+  bool HashIsKey(const Batch& batch) const;
+  Selection RowsUnlikeTheirGroup(const Batch& batch, const Selection& rows, const Selection& groups) const;
+
+  BatchBuilder keys_;
+  Buffer<Slot> slots_;  // open addressing; a power of two, at most half full
+};
+
+}  // namespace trawl

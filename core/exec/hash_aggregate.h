@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/exec/operator.h"
+#include "core/expr/aggregate.h"
+#include "core/expr/expr.h"
+
+namespace trawl {
+
+struct AggregateCall {
+  AggregateKind kind;
+  ExprPtr argument;
+};
+
+// The output is the keys and then the aggregates.
+struct AggregateSpec {
+  ExprList keys;
+  std::vector<AggregateCall> calls;
+  // A partial aggregate runs ahead of a shuffle, in bounded memory: it may emit a group more than once.
+  bool is_partial = false;
+};
+
+std::unique_ptr<Operator> MakeHashAggregate(const AggregateSpec& spec);
+
+}  // namespace trawl

@@ -1,0 +1,22 @@
+#include "core/exec/query_state.h"
+
+namespace trawl {
+
+void QueryState::Abort(const Error& reason) {
+  std::unique_lock lock(mutex_);
+  if (reason_) return;
+  reason_ = reason;
+  is_aborted_.store(true, std::memory_order_release);
+  const std::vector<Waker> wakers = std::exchange(wakers_, {});
+  lock.unlock();
+  for (const Waker& waker : wakers) waker();
+}
+
+void QueryState::OnAbort(const Waker& waker) {
+  std::unique_lock lock(mutex_);
+  if (!reason_) return wakers_.push_back(waker);
+  lock.unlock();
+  waker();
+}
+
+}  // namespace trawl

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/column/batch.h"
+
+namespace trawl {
+
+struct SortKey {
+  size_t column;
+  bool descending = false;
+  bool nulls_first = true;
+};
+
+// The order of rows under some sort keys.
+class RowOrder {
+ public:
+  explicit RowOrder(std::vector<SortKey> keys) : keys_(std::move(keys)) {}
+
+  // A number for each row that sorts as its first key does, but may tie where the keys differ. Most comparisons are
+  // of these alone.
+  Buffer<uint64_t> Prefixes(const Batch& batch) const;
+
+  bool Precedes(const Batch& a, size_t a_row, const Batch& b, size_t b_row) const;
+
+ private:
+  std::vector<SortKey> keys_;
+};
+
+}  // namespace trawl

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <thread>
+#include <vector>
+
+#include "core/exec/driver.h"
+
+namespace trawl {
+
+// A fixed pool of workers that take turns at the drivers which can make progress. Thread-safe.
+class Scheduler {
+ public:
+  explicit Scheduler(int workers);
+  ~Scheduler() { Drain(); }
+
+  // Waits for every driver to end, so abort their queries first. No driver runs afterwards.
+  void Drain();
+
+  // Runs the driver to its end, and then destroys it.
+  void Start(std::unique_ptr<Driver> driver);
+
+ private:
+  struct Task;
+
+  void Wake(const std::shared_ptr<Task>& task);
+  void Work();
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::set<std::shared_ptr<Task>> live_;     // guarded by mutex_
+  std::deque<std::shared_ptr<Task>> ready_;  // guarded by mutex_
+  bool is_stopping_ = false;                 // guarded by mutex_
+  std::vector<std::jthread> workers_;
+};
+
+}  // namespace trawl

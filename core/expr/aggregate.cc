@@ -1,0 +1,148 @@
+#include "core/expr/aggregate.h"
+
+#include <array>
+#include <cmath>
+
+#include "core/expr/function.h"
+
+namespace trawl {
+namespace {
+
+// Folds each group's values into a state with `Rule`, which has:
+//   Add(State&, const In&, bool is_first)  and  Emit(const State&, bool saw_any, ColumnBuilder&)
+template <typename In, typename State, typename Rule>
+class Folder final : public Accumulator {
+ public:
+  Folder(Type result, Rule rule) : result_(result), rule_(std::move(rule)) {}
+
+  void GrowTo(size_t groups) override {
+    states_.resize(groups, State());
+    saw_any_.resize(groups, false);
+  }
+
+  void Update(const Column& values, std::span<const RowIndex> groups) override {
+    const ColumnView<In> view = values.view<In>();
+    const size_t rows = values.size();
+    if (groups.empty()) {  // locals, so that the state stays in registers
+      State state = states_[0];
+      bool saw_any = saw_any_[0];
+      for (size_t row = 0; row < rows; ++row) {
+        if (!view.is_null(row)) rule_.Add(state, view[row], !std::exchange(saw_any, true));
+      }
+      states_[0] = state;
+      saw_any_[0] = saw_any;
+      return;
+    }
+    State* states = states_.data();
+    bool* saw_any = saw_any_.data();
+    for (size_t row = 0; row < rows; ++row) {
+      if (!view.is_null(row)) rule_.Add(states[groups[row]], view[row], !std::exchange(saw_any[groups[row]], true));
+    }
+  }
+
+  Column Finish() override {
+    ColumnBuilder result(result_);
+    result.Reserve(states_.size());
+    for (size_t group = 0; group < states_.size(); ++group) rule_.Emit(states_[group], saw_any_[group], result);
+    return result.Finish();
+  }
+
+ private:
+  Type result_;
+  Rule rule_;
+  Buffer<State> states_;
+  Buffer<bool> saw_any_;
+};
+
+template <bool kAddsValues>
+struct CountRule {
+  template <typename In>
+  static void Add(int64_t& count, In value, bool) {
+    count += kAddsValues ? value : 1;
+  }
+  static void Emit(int64_t count, bool, ColumnBuilder& out) { out.Append(count); }
+};
+
+struct ExactSumRule {
+  Type type;
+
+  static void Add(Int128& sum, int64_t value, bool) { sum += value; }  // 2^64 rows could not overflow it
+  void Add(Int128& sum, Int128 value, bool) const {
+    if (__builtin_add_overflow(sum, value, &sum)) FailOutOfRange(type, "sum");
+  }
+  void Emit(Int128 sum, bool saw_any, ColumnBuilder& out) const {
+    if (sum < type.min_value() || sum > type.max_value()) FailOutOfRange(type, "sum");
+    saw_any ? out.Append(sum) : out.AppendNull();
+  }
+};
+
+struct FloatingSumRule {
+  static void Add(double& sum, double value, bool) { sum += value; }
+  static void Emit(double sum, bool saw_any, ColumnBuilder& out) {
+    if (!std::isfinite(sum)) FailOutOfRange(kDouble, "sum");
+    saw_any ? out.Append(sum) : out.AppendNull();
+  }
+};
+
+template <typename T>
+struct ExtremeRule {
+  static void Emit(const T& best, bool saw_any, ColumnBuilder& out) { saw_any ? out.Append(best) : out.AppendNull(); }
+
+  void Add(T& best, const T& value, bool is_first) {
+    if (!is_first && !(wants_max ? best < value : value < best)) return;
+    if constexpr (std::is_same_v<T, StringRef>) {
+      if (!value.is_inline() && value.size() <= best.size()) {  // reuse the bytes, or ascending input would pile up
+        char* bytes = const_cast<char*>(best.view().data());
+        std::ranges::copy(value.view(), bytes);
+        best = StringRef({bytes, value.size()});
+      } else {
+        best = heap.Copy(value.view());
+      }
+    } else {
+      best = value;
+    }
+  }
+
+  bool wants_max;
+  StringHeap heap;
+};
+
+template <typename In, typename State, typename Rule>
+std::unique_ptr<Accumulator> Fold(Type result, Rule rule) {
+  return std::make_unique<Folder<In, State, Rule>>(result, std::move(rule));
+}
+
+}  // namespace
+
+std::string_view AggregateName(AggregateKind kind) {
+  constexpr std::array<std::string_view, 5> kNames = {"count", "sum_counts", "sum", "min", "max"};
+  return kNames.at(static_cast<size_t>(kind));
+}
+
+Type AggregateType(AggregateKind kind, Type argument) {
+  if (kind == AggregateKind::kMin || kind == AggregateKind::kMax) return argument;
+  if (kind != AggregateKind::kSum) return kBigInt;
+  if (argument.is_floating()) return kDouble;
+  return argument.is_decimal() ? Type::Decimal(kMaxDecimalDigits, argument.scale) : kLargeInt;
+}
+
+std::unique_ptr<Accumulator> Accumulator::Make(AggregateKind kind, Type argument) {
+  const Type result = AggregateType(kind, argument);
+  switch (kind) {
+    case AggregateKind::kCount:
+      return Fold<uint8_t, int64_t>(result, CountRule<false>());  // looks at no value, so any type will do
+    case AggregateKind::kSumCounts:
+      return Fold<int64_t, int64_t>(result, CountRule<true>());
+    case AggregateKind::kSum:
+      if (argument.is_floating()) return Fold<double, double>(result, FloatingSumRule());
+      if (argument.physical() == Physical::kInt64) return Fold<int64_t, Int128>(result, ExactSumRule{result});
+      return Fold<Int128, Int128>(result, ExactSumRule{result});
+    case AggregateKind::kMin:
+    case AggregateKind::kMax:
+      break;
+  }
+  return WithPhysical(argument,
+                      [&]<typename T> { return Fold<T, T>(result, ExtremeRule<T>{kind == AggregateKind::kMax}); });
+}
+
+}  // namespace trawl

@@ -1,0 +1,175 @@
+#include "core/expr/evaluate.h"
+
+namespace trawl {
+namespace {
+
+// The rows of a batch that an expression is evaluated on. Results are dense: one value for each of them.
+class Rows {
+ public:
+  explicit Rows(const Batch& batch) : batch_(&batch), size_(batch.rows) {}
+
+  size_t size() const { return size_; }
+  Column Read(size_t column) const {
+    return selection_ ? batch_->columns[column].Take(selection_) : batch_->columns[column];
+  }
+
+  // `places` are ascending positions among these rows.
+  Rows Narrow(const Selection& places) const {
+    if (places.size() == size_) return *this;
+    Selection rows(places.size());
+    for (size_t i = 0; i < places.size(); ++i) rows[i] = selection_ ? (*selection_)[places[i]] : places[i];
+    Rows narrowed(*batch_);
+    narrowed.size_ = rows.size();
+    narrowed.selection_ = Share(std::move(rows));
+    return narrowed;
+  }
+
+ private:
+  const Batch* batch_;
+  size_t size_;
+  SelectionPtr selection_;
+};
+
+Column EvaluateOn(const Expr& expr, const Rows& rows);
+
+Selection AllPlaces(size_t count) {
+  Selection places(count);
+  for (size_t i = 0; i < count; ++i) places[i] = static_cast<RowIndex>(i);
+  return places;
+}
+
+// Moves out of `open` the places whose position passes `settles`, and returns them. It does not branch on the data.
+template <typename Test>
+Selection Settle(Selection& open, Test settles) {
+  Selection settled(open.size());
+  size_t taken = 0;
+  size_t kept = 0;
+  for (size_t i = 0; i < open.size(); ++i) {
+    const RowIndex place = open[i];
+    const size_t is_settled = settles(i) ? 1 : 0;
+    settled[taken] = place;
+    open[kept] = place;
+    taken += is_settled;
+    kept += 1 - is_settled;
+  }
+  settled.resize(taken);
+  open.resize(kept);
+  return settled;
+}
+
+// A NULL's slot holds zero, so true is simply not zero.
+Selection SettleWhereTrue(const Expr& condition, const Rows& rows, Selection& open) {
+  const Column column = EvaluateOn(condition, rows.Narrow(open));
+  const ColumnView<uint8_t> truth = column.view<uint8_t>();
+  return Settle(open, [&](size_t i) { return truth[i] != 0; });
+}
+
+Column EvaluateConnective(const Expr& expr, const Rows& rows) {
+  const uint8_t decisive = expr.kind == ExprKind::kOr ? 1 : 0;
+  ColumnBuilder result(kBoolean);
+  auto* values = result.Resize<uint8_t>(rows.size());
+  Buffer<uint8_t> saw_null(rows.size(), 0);
+  Selection open = AllPlaces(rows.size());
+  for (const ExprPtr& operand : expr.children) {
+    if (open.empty()) break;
+    const Column column = EvaluateOn(*operand, rows.Narrow(open));
+    const ColumnView<uint8_t> truth = column.view<uint8_t>();
+    for (size_t i = 0; column.may_have_nulls() && i < open.size(); ++i) saw_null[open[i]] |= truth.is_null(i);
+    for (const RowIndex place : Settle(open, [&](size_t i) { return truth[i] == decisive && !truth.is_null(i); })) {
+      values[place] = decisive;
+    }
+  }
+  for (const RowIndex place : open) {
+    if (saw_null[place] != 0) {
+      result.SetNull(place);
+    } else {
+      values[place] = 1 - decisive;
+    }
+  }
+  return result.Finish();
+}
+
+Column EvaluateCase(const Expr& expr, const Rows& rows) {
+  ColumnBuilder result(expr.type);
+  result.GrowTo(rows.size());
+  const auto fill = [&](const Expr& branch, const Selection& places) {
+    if (!places.empty()) result.Scatter(EvaluateOn(branch, rows.Narrow(places)), places);
+  };
+  Selection open = AllPlaces(rows.size());
+  for (size_t i = 0; i + 1 < expr.children.size() && !open.empty(); i += 2) {
+    fill(*expr.children[i + 1], SettleWhereTrue(*expr.children[i], rows, open));
+  }
+  fill(*expr.children.back(), open);
+  return result.Finish();
+}
+
+Column EvaluateCoalesce(const Expr& expr, const Rows& rows) {
+  ColumnBuilder result(expr.type);
+  result.GrowTo(rows.size());
+  Selection open = AllPlaces(rows.size());
+  for (const ExprPtr& operand : expr.children) {
+    if (open.empty()) break;
+    const Column column = EvaluateOn(*operand, rows.Narrow(open));
+    const auto is_present = [&](size_t i) { return !column.IsNull(i); };
+    Selection positions = AllPlaces(open.size());
+    result.Scatter(column.Take(Share(Settle(positions, is_present))), Settle(open, is_present));
+  }
+  for (const RowIndex place : open) result.SetNull(place);
+  return result.Finish();
+}
+
+Column EvaluateCall(const Expr& expr, const Rows& rows) {
+  std::vector<Column> arguments;
+  if (expr.is_call("in")) {  // its list is in its kernel
+    arguments.push_back(EvaluateOn(*expr.children[0], rows));
+  } else {
+    arguments.reserve(expr.children.size());
+    for (const ExprPtr& child : expr.children) arguments.push_back(EvaluateOn(*child, rows));
+  }
+  return expr.kernel(arguments, rows.size());
+}
+
+Column EvaluateOn(const Expr& expr, const Rows& rows) {
+  switch (expr.kind) {
+    case ExprKind::kColumn:
+      return rows.Read(expr.column);
+    case ExprKind::kLiteral:
+      return Column::Constant(expr.type, expr.value, rows.size());
+    case ExprKind::kCall:
+      return EvaluateCall(expr, rows);
+    case ExprKind::kAnd:
+    case ExprKind::kOr:
+      return EvaluateConnective(expr, rows);
+    case ExprKind::kCase:
+      return EvaluateCase(expr, rows);
+    case ExprKind::kCoalesce:
+      break;
+  }
+  return EvaluateCoalesce(expr, rows);
+}
+
+}  // namespace
+
+Column Evaluate(const Expr& expr, const Batch& batch) { return EvaluateOn(expr, Rows(batch)); }
+
+Batch EvaluateAll(std::span<const ExprPtr> exprs, const Batch& batch) {
+  Batch result{{}, batch.rows};
+  result.columns.reserve(exprs.size());
+  for (const ExprPtr& expr : exprs) result.columns.push_back(Evaluate(*expr, batch));
+  return result;
+}
+
+Batch FilterBatch(const Expr& predicate, const Batch& batch) {
+  Selection passing = AllPlaces(batch.rows);
+  const auto apply = [&](const Expr& conjunct) {
+    if (!passing.empty()) passing = SettleWhereTrue(conjunct, Rows(batch), passing);
+  };
+  if (predicate.kind == ExprKind::kAnd) {
+    for (const ExprPtr& conjunct : predicate.children) apply(*conjunct);
+  } else {
+    apply(predicate);
+  }
+  return passing.size() == batch.rows ? batch : batch.Take(Share(std::move(passing)));
+}
+
+}  // namespace trawl

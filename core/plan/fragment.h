@@ -1,0 +1,97 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "core/base/address.h"
+#include "core/es/scan.h"
+#include "core/exec/hash_aggregate.h"
+#include "core/exec/sort.h"
+
+namespace trawl::plan {
+
+// A physical plan. Expressions and keys refer to the columns of a node's input by position.
+
+struct EsScan {
+  std::shared_ptr<const es::Scan> scan;
+};
+
+// Only the frontend runs this.
+struct Values {
+  Batch rows;
+};
+
+struct Exchange {
+  int fragment;                // whose output it reads
+  std::vector<SortKey> order;  // in which the streams are sorted and merged; empty if they are not
+};
+
+struct Filter {
+  ExprPtr predicate;
+};
+
+// Each row gives one row for each list.
+struct Project {
+  std::vector<ExprList> projections;
+};
+
+struct Sort {
+  std::vector<SortKey> keys;
+  uint64_t limit = kNoLimit;
+};
+
+struct Limit {
+  uint64_t offset;
+  uint64_t count;
+};
+
+struct Node {
+  int id = 0;  // unique in the query
+  std::variant<EsScan, Values, Exchange, Filter, Project, AggregateSpec, Sort, Limit> step;
+  std::vector<Type> types;
+  std::vector<Node> inputs;
+  std::vector<std::string> names;  // of the columns, for EXPLAIN; not sent
+};
+
+// How a fragment's rows are spread over its output streams, on each backend that runs it.
+enum class Output : uint8_t {
+  kGather,   // one stream
+  kSorted,   // a stream for each driver, so that each stays in order
+  kShuffle,  // a stream for each driver of the consumer, by a hash of the first columns
+};
+
+// The part of a plan between two exchanges.
+struct Fragment {
+  int id = 0;
+  Node root;
+  Output output = Output::kGather;
+  size_t shuffle_keys = 0;
+};
+
+// One output stream of a fragment on one backend, and the driver that reads it.
+struct RemoteStream {
+  Address backend;  // its data port
+  int fragment;
+  int stream;
+  int driver;
+};
+
+// One process's share of a fragment.
+struct Assignment {
+  int drivers = 1;
+  int output_streams = 1;
+  std::map<int, std::vector<es::Split>> splits;  // by scan node
+  std::vector<RemoteStream> inputs;
+};
+
+// What a backend is asked to run.
+struct Task {
+  std::string query_id;
+  int64_t memory_limit = 0;
+  Fragment fragment;
+  Assignment assignment;
+};
+
+}  // namespace trawl::plan

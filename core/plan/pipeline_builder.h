@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+
+#include "core/exec/driver.h"
+#include "core/plan/fragment.h"
+
+namespace trawl::plan {
+
+// Makes the source for a scan or an exchange, which each daemon does in its own way.
+using SourceMaker = std::function<std::unique_ptr<Source>(const Node& leaf)>;
+
+// One driver's operators for the tree under `root`. `query` outlives them.
+Pipeline BuildPipeline(const Node& root, const QueryState& query, const SourceMaker& make_source);
+
+}  // namespace trawl::plan

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "core/exec/operator.h"
+#include "core/exec/query_state.h"
+#include "core/plan/fragment.h"
+
+namespace trawl::rpc {
+
+// Fetches the output streams of fragments, over one connection to each backend. Thread-safe; outlives its sources.
+class ExchangeClient {
+ public:
+  ExchangeClient();
+  ~ExchangeClient();
+
+  // The rows of an exchange node for one driver. Destroying the source tells the producers to stop.
+  std::unique_ptr<Source> Open(const plan::Node& exchange, const plan::Assignment& assignment, int driver,
+                               const std::shared_ptr<QueryState>& query);
+
+ private:
+  class Channels;
+  std::unique_ptr<Channels> channels_;
+};
+
+}  // namespace trawl::rpc

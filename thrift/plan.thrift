@@ -1,0 +1,206 @@
+// Plan fragments on the wire. Each struct mirrors the one of that name in core/plan, core/es, core/exec or
+// core/expr, where its members are explained. Types and enumerations travel as their numbers.
+
+namespace cpp trawl.wire
+
+struct ExprNode {
+  1: i8 kind
+  2: i32 type
+  3: i32 children
+  4: i64 column
+  5: string function_name
+  // The bytes of a literal, which is NULL without them.
+  6: optional binary value
+}
+
+// Children come before their parent, so that depth costs no recursion in Thrift.
+struct Expr {
+  1: list<ExprNode> nodes
+}
+
+struct ColumnDef {
+  1: string name
+  2: i32 type
+  3: bool nullable
+  4: i32 max_length
+}
+
+struct SortKey {
+  1: i32 column
+  2: bool descending
+  3: bool nulls_first
+}
+
+struct Connection {
+  1: list<string> hosts
+  2: string user
+  3: string password
+  4: string api_key
+  5: string aws_region
+  6: string aws_service
+  7: string aws_access_key
+  8: string aws_secret_key
+  9: string aws_session_token
+  10: bool verifies_certificate
+  11: string ca_certificate
+  12: string client_certificate
+  13: string client_key
+  14: i64 timeout_ms
+}
+
+struct ServerVersion {
+  1: i8 product
+  2: i32 major_number
+  3: i32 minor_number
+}
+
+struct Field {
+  1: string name
+  2: string mapping_type
+  3: i8 kind
+  4: i32 type
+  5: string source_path
+  6: string constant
+  7: string indexed_as
+  8: bool is_searchable
+  9: bool has_doc_values
+  10: i64 ignore_above
+  11: string text_parent
+  12: i8 date_syntax
+  13: bool coerces
+  14: bool ignores_malformed
+  15: bool is_computed
+  16: bool is_complete
+}
+
+struct SummaryKey {
+  1: i32 column
+  2: i64 span_ms
+  3: i64 origin_ms
+}
+
+struct SummaryMetric {
+  1: i8 kind
+  // Empty or one.
+  2: list<i32> column
+}
+
+struct Summary {
+  1: list<SummaryKey> keys
+  2: list<SummaryMetric> metrics
+}
+
+struct IndexScan {
+  1: string name
+  2: string target
+  3: string alias_filter
+  4: bool has_unknown_filter
+  5: list<Field> fields
+  6: i64 max_result_window
+  7: i64 max_terms
+  8: i8 shortcut
+  9: i8 path
+  10: i64 page_rows
+  11: i32 pages_in_flight
+  12: bool trims_source
+}
+
+struct Scan {
+  1: string table
+  2: Connection connection
+  3: ServerVersion server
+  4: string time_zone
+  5: bool pushes_filters
+  6: bool pushes_like
+  7: list<ColumnDef> columns
+  8: list<Expr> conjuncts
+  9: list<Expr> outputs
+  // Empty or one.
+  10: list<Summary> summary
+  11: list<SortKey> order
+  12: i64 limit
+  13: list<IndexScan> indices
+}
+
+struct Split {
+  1: i32 index
+  2: list<i32> shards
+  3: string node_url
+}
+
+struct Exchange {
+  1: i32 fragment
+  2: list<SortKey> order
+}
+
+struct AggregateCall {
+  1: i8 kind
+  2: Expr argument
+}
+
+struct Aggregate {
+  1: list<Expr> keys
+  2: list<AggregateCall> calls
+  3: bool is_partial
+}
+
+struct Sort {
+  1: list<SortKey> keys
+  2: i64 limit
+}
+
+struct Limit {
+  1: i64 offset
+  2: i64 count
+}
+
+union Step {
+  1: Scan es_scan
+  2: Exchange exchange
+  3: Expr filter
+  4: list<list<Expr>> project
+  5: Aggregate aggregate
+  6: Sort sort
+  7: Limit limit
+}
+
+struct Node {
+  1: i32 id
+  2: Step step
+  3: list<i32> types
+  4: i32 inputs
+}
+
+struct Fragment {
+  1: i32 id
+  // Inputs come before the node that reads them; the root is last.
+  2: list<Node> nodes
+  3: i8 output
+  4: i32 shuffle_keys
+}
+
+struct Address {
+  1: string host
+  2: i32 port
+}
+
+struct RemoteStream {
+  1: Address backend
+  2: i32 fragment
+  3: i32 stream
+  4: i32 driver
+}
+
+struct Assignment {
+  1: i32 drivers
+  2: i32 output_streams
+  3: map<i32, list<Split>> splits
+  4: list<RemoteStream> inputs
+}
+
+struct Task {
+  1: string query_id
+  2: i64 memory_limit
+  3: Fragment fragment
+  4: Assignment assignment
+}
