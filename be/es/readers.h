@@ -1,0 +1,38 @@
+#pragma once
+
+#include "be/es/batch_stream.h"
+#include "be/es/context_limiter.h"
+#include "core/es/requests.h"
+#include "core/exec/query_state.h"
+
+namespace trawl::be {
+
+// What every way of reading one split needs. It outlives the streams made from it.
+struct SplitReader {
+  // Counts the request, and `Received` its reply, in the query's profile.
+  Future<es::HttpReply> Send(const es::Request& request) const {
+    query.profile().Add(node, "requests", 1);
+    return client.Send(request);
+  }
+  void Received(const es::HttpReply& reply) const { query.profile().Add(node, kBytesCounter, std::ssize(reply.body)); }
+
+  const es::IndexRead& read;
+  es::SplitRequests requests;
+  es::Client client;
+  ContextLimiter& contexts;
+  QueryState& query;
+  int node;
+};
+
+// Each yields the scan's output for the whole split. Before its first batch, each may fail with kSourceRefused: the
+// server does not allow this way, or its answer could be inexact. Another way may then be tried.
+
+BatchStream ReadFirstRows(const SplitReader& split);
+BatchStream ReadSummary(const SplitReader& split);
+BatchStream ReadScroll(const SplitReader& split, es::ReadPath path);
+
+// Reads ranges of _seq_no, several at once, under a point in time of that product's kind. For kUnknown it reads the
+// live shard, and fails if a write has changed the result meanwhile.
+BatchStream ReadRanges(const SplitReader& split, es::ReadPath path, es::ServerVersion::Product point_in_time);
+
+}  // namespace trawl::be

@@ -1,0 +1,77 @@
+#include "be/exchange/exchange_sink.h"
+
+#include "core/column/hash.h"
+#include "core/column/wire.h"
+
+namespace trawl::be {
+namespace {
+
+class ExchangeSink final : public Sink {
+ public:
+  ExchangeSink(OutputStreams streams, const plan::Fragment& fragment)
+      : streams_(std::move(streams)), shuffle_keys_(fragment.shuffle_keys) {
+    for (size_t i = 0; streams_.size() > 1 && i < streams_.size(); ++i) pending_.emplace_back(fragment.root.types);
+  }
+
+  Poll HasRoom(const Waker& waker) override {
+    if (!std::exchange(has_left_waker_, true)) {
+      for (const auto& stream : streams_) stream->AddProducerWaker(waker);
+    }
+    Poll all = Poll::kDone;
+    for (const auto& stream : streams_) {
+      const Poll room = stream->HasRoom();
+      if (room == Poll::kBlocked) return room;
+      if (room == Poll::kReady) all = room;
+    }
+    return all;
+  }
+
+  void Add(const Batch& batch) override {
+    if (streams_.size() == 1) return streams_[0]->Push(EncodeBatch(batch));
+    const Buffer<uint64_t> hashes = HashRows(batch, shuffle_keys_);
+    std::vector<Selection> rows(streams_.size());
+    for (RowIndex row = 0; row < batch.rows; ++row) rows[((hashes[row] >> 32) * streams_.size()) >> 32].push_back(row);
+    for (size_t i = 0; i < streams_.size(); ++i) {
+      pending_[i].AppendRows(batch, rows[i]);
+      if (pending_[i].rows() >= kBatchRows || pending_[i].bytes() >= kMessageBytes) Flush(i);
+    }
+  }
+
+  void Finish() override {
+    for (size_t i = 0; i < pending_.size(); ++i) Flush(i);
+    for (const auto& stream : streams_) stream->FinishProducer();
+  }
+
+ private:
+  static constexpr size_t kMessageBytes = size_t{256} << 10;
+
+  void Flush(size_t stream) {
+    if (pending_[stream].rows() > 0) streams_[stream]->Push(EncodeBatch(pending_[stream].Finish()));
+  }
+
+  const OutputStreams streams_;
+  const size_t shuffle_keys_;
+  std::vector<BatchBuilder> pending_;  // for each stream of a shuffle, so that messages are not slivers
+  bool has_left_waker_ = false;
+};
+
+}  // namespace
+
+OutputStreams MakeOutputStreams(const plan::Task& task, const std::shared_ptr<QueryState>& query) {
+  const int producers = task.fragment.output == plan::Output::kSorted ? 1 : task.assignment.drivers;
+  OutputStreams streams;
+  for (int i = 0; i < task.assignment.output_streams; ++i) {
+    streams.push_back(std::make_shared<OutputStream>(query, producers));
+    query->OnAbort([weak = std::weak_ptr(streams.back())] {
+      if (const std::shared_ptr<OutputStream> stream = weak.lock()) stream->WakeConsumer();
+    });
+  }
+  return streams;
+}
+
+std::unique_ptr<Sink> MakeExchangeSink(const plan::Fragment& fragment, const OutputStreams& streams, int driver) {
+  return std::make_unique<ExchangeSink>(
+      fragment.output == plan::Output::kSorted ? OutputStreams{streams.at(driver)} : streams, fragment);
+}
+
+}  // namespace trawl::be

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "core/exec/operator.h"
+#include "core/exec/query_state.h"
+
+namespace trawl::be {
+
+// Encoded batches on their way from some drivers to one remote consumer. Bounded and thread-safe.
+class OutputStream {
+ public:
+  OutputStream(std::shared_ptr<QueryState> query, int producers) : query_(std::move(query)), producers_(producers) {}
+
+  const QueryState& query() const { return *query_; }
+
+  // For producers. `waker` is called when there is room again, or when the consumer leaves.
+  void AddProducerWaker(const Waker& waker);
+  Poll HasRoom();
+  void Push(std::string batch);
+  void FinishProducer();
+
+  // For the consumer. At kDone the stream is whole, unless the query has been aborted.
+  Poll Pop(std::string& batch, const Waker& waker);
+  void WakeConsumer();
+  // The consumer wants no more.
+  void Close();
+
+ private:
+  static constexpr size_t kFullBytes = size_t{1} << 20;
+
+  void WakeProducers(std::unique_lock<std::mutex>& lock);
+
+  const std::shared_ptr<QueryState> query_;
+  std::mutex mutex_;
+  std::deque<std::string> batches_;     // guarded by mutex_
+  size_t bytes_ = 0;                    // guarded by mutex_
+  int producers_;                       // guarded by mutex_; those that have not finished
+  bool is_closed_ = false;              // guarded by mutex_
+  std::vector<Waker> producer_wakers_;  // guarded by mutex_
+  Waker consumer_waker_;                // guarded by mutex_
+};
+
+using OutputStreams = std::vector<std::shared_ptr<OutputStream>>;
+
+}  // namespace trawl::be

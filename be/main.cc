@@ -1,0 +1,52 @@
+#include <thread>
+
+#include "be/exchange/exchange_server.h"
+#include "be/service/thrift_services.h"
+#include "core/base/daemon.h"
+#include "core/base/version.h"
+
+namespace trawl::be {
+namespace {
+
+struct Options {
+  std::string host = "127.0.0.1";
+  int heartbeat_port = 9050;
+  int be_port = 9060;
+  int brpc_port = 8060;
+  int workers = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+  int max_requests_per_node = 8;
+  int max_contexts_per_node = 32;
+};
+
+void Serve(const Options& options) {
+  EsServices es(options.max_requests_per_node, options.max_contexts_per_node);
+  rpc::ExchangeClient exchange;
+  Scheduler scheduler(options.workers);
+  QueryRunner runner(scheduler, exchange, es);
+  const ExchangeServer data({options.host, options.brpc_port}, std::bind_front(&QueryRunner::ClaimStream, &runner));
+  const rpc::BackendStatus status{std::string(kVersion), options.be_port, options.brpc_port, options.workers,
+                                  std::time(nullptr)};
+  const ThriftServices control({options.host, options.heartbeat_port}, status, runner);
+  ServeUntilStopped({options.host, options.heartbeat_port});
+  runner.ShutDown();
+  scheduler.Drain();
+}
+
+}  // namespace
+}  // namespace trawl::be
+
+int main(int argc, char** argv) {
+  trawl::be::Options options;
+  return trawl::RunDaemon(
+      "be", argc, argv,
+      {
+          {"bind_address", &options.host, "The address to listen on"},
+          {"heartbeat_service_port", &options.heartbeat_port, "The port that ADD BACKEND names", 1, 65535},
+          {"be_port", &options.be_port, "The port for plan fragments", 1, 65535},
+          {"brpc_port", &options.brpc_port, "The port for batches of rows", 1, 65535},
+          {"worker_threads", &options.workers, "Threads that run queries", 1, 1024},
+          {"es_max_requests_per_node", &options.max_requests_per_node, "Requests in flight to one search node"},
+          {"es_max_contexts_per_node", &options.max_contexts_per_node, "Scrolls and points in time open on one node"},
+      },
+      [&] { trawl::be::Serve(options); });
+}

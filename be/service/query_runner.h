@@ -1,0 +1,53 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <mutex>
+
+#include "be/es/scan_source.h"
+#include "be/exchange/output_stream.h"
+#include "core/base/periodic_task.h"
+#include "core/exec/scheduler.h"
+#include "core/rpc/exchange_client.h"
+
+namespace trawl::be {
+
+// The queries that run on this backend. Thread-safe.
+class QueryRunner {
+ public:
+  QueryRunner(Scheduler& scheduler, rpc::ExchangeClient& exchange, EsServices& es);
+
+  void Start(const plan::Task& task);
+  // Hands a stream to its one consumer. Fails if there is no such stream.
+  std::shared_ptr<OutputStream> ClaimStream(const std::string& query_id, int fragment, int stream);
+  // Stops and forgets the query.
+  Profile Close(const std::string& query_id);
+  // A query that is not renewed is dropped, so that a dead frontend leaves nothing behind.
+  void Renew(const std::vector<std::string>& query_ids);
+  // Stops every query, and starts no more.
+  void ShutDown();
+
+  int running_queries();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Query {
+    std::shared_ptr<QueryState> state;
+    std::map<int, OutputStreams> outputs;  // by fragment
+    Clock::time_point lease_end;
+  };
+
+  void StartDrivers(const plan::Task& task, const std::shared_ptr<QueryState>& state, const OutputStreams& streams);
+  void DropLeasedUntil(Clock::time_point time, const Error& reason);
+
+  Scheduler& scheduler_;
+  rpc::ExchangeClient& exchange_;
+  EsServices& es_;
+  std::mutex mutex_;
+  std::map<std::string, Query> queries_;  // guarded by mutex_
+  bool is_shut_down_ = false;             // guarded by mutex_
+  PeriodicTask reaper_;
+};
+
+}  // namespace trawl::be

@@ -1,0 +1,112 @@
+#include "be/service/thrift_services.h"
+
+#include <thrift/protocol/TBinaryProtocol.h>
+#include <thrift/server/TThreadedServer.h>
+#include <thrift/transport/TBufferTransports.h>
+#include <thrift/transport/TServerSocket.h>
+
+#include <future>
+
+#include "core/rpc/task_codec.h"
+#include "thrift/BackendService.h"
+#include "thrift/HeartbeatService.h"
+
+namespace trawl::be {
+namespace {
+
+namespace thrift = apache::thrift;
+
+class HeartbeatHandler final : public wire::HeartbeatServiceIf {
+ public:
+  HeartbeatHandler(rpc::BackendStatus status, QueryRunner& runner) : status_(std::move(status)), runner_(runner) {}
+
+  void Beat(wire::BackendStatus& reply, const std::vector<std::string>& query_ids) override {
+    runner_.Renew(query_ids);
+    reply.version = status_.version;
+    reply.be_port = status_.be_port;
+    reply.brpc_port = status_.brpc_port;
+    reply.workers = status_.workers;
+    reply.start_time = status_.start_time;
+    reply.running_queries = runner_.running_queries();
+  }
+
+ private:
+  const rpc::BackendStatus status_;
+  QueryRunner& runner_;
+};
+
+class BackendHandler final : public wire::BackendServiceIf {
+ public:
+  explicit BackendHandler(QueryRunner& runner) : runner_(runner) {}
+
+  void StartTask(const wire::Task& task) override {
+    try {
+      runner_.Start(rpc::DecodeTask(task));
+    } catch (const std::exception& exception) {
+      const Error error = Error::From(exception);
+      wire::Failure failure;
+      failure.code = static_cast<int>(error.code());
+      failure.message = error.what();
+      throw wire::Failure(failure);
+    }
+  }
+
+  void CloseQuery(std::map<int32_t, std::map<std::string, int64_t>>& profile, const std::string& query_id) override {
+    for (const auto& [node, counters] : runner_.Close(query_id)) profile[node] = {counters.begin(), counters.end()};
+  }
+
+ private:
+  QueryRunner& runner_;
+};
+
+struct ListenSignal final : thrift::server::TServerEventHandler {
+  void preServe() override { is_listening.set_value(); }
+  std::promise<void> is_listening;
+};
+
+}  // namespace
+
+class ThriftServices::Server {
+ public:
+  Server(const Address& address, std::string_view setting, const std::shared_ptr<thrift::TProcessor>& processor)
+      : server_(processor, std::make_shared<thrift::transport::TServerSocket>(address.host, address.port),
+                std::make_shared<thrift::transport::TBufferedTransportFactory>(),
+                std::make_shared<thrift::protocol::TBinaryProtocolFactory>()) {
+    const auto signal = std::make_shared<ListenSignal>();
+    std::future<void> is_listening = signal->is_listening.get_future();
+    server_.setServerEventHandler(signal);
+    thread_ = std::jthread([this, signal] {
+      try {
+        server_.serve();
+      } catch (const thrift::TException&) {
+        signal->is_listening.set_exception(std::current_exception());
+      }
+    });
+    try {
+      is_listening.get();
+    } catch (const thrift::TException& error) {
+      Fail(ErrorCode::kOther, "cannot listen on {} ({}); set another {}", address.ToString(), error.what(), setting);
+    }
+  }
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server() { server_.stop(); }
+
+ private:
+  thrift::server::TThreadedServer server_;
+  std::jthread thread_;
+};
+
+ThriftServices::ThriftServices(const Address& heartbeat, const rpc::BackendStatus& status, QueryRunner& runner) {
+  thrift::GlobalOutput.setOutputFunction([](const char* message) { LogInfo("Thrift: {}", message); });
+  backend_ = std::make_unique<Server>(
+      Address{heartbeat.host, status.be_port}, "be_port",
+      std::make_shared<wire::BackendServiceProcessor>(std::make_shared<BackendHandler>(runner)));
+  heartbeat_ = std::make_unique<Server>(
+      heartbeat, "heartbeat_service_port",
+      std::make_shared<wire::HeartbeatServiceProcessor>(std::make_shared<HeartbeatHandler>(status, runner)));
+}
+
+ThriftServices::~ThriftServices() = default;
+
+}  // namespace trawl::be
