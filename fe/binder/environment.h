@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "fe/binder/table.h"
+#include "fe/sql/ast.h"
+
+namespace trawl::fe {
+
+// What functions such as now() and database() say, fixed for one statement.
+struct SessionFacts {
+  std::string catalog;
+  std::string database;  // empty for none
+  std::string user;      // user@host
+  std::string version;
+  std::string time_zone;
+  uint64_t connection_id = 0;
+  int64_t now = 0;  // in microseconds since 1970
+};
+
+// What names in a statement can mean, beyond the statement itself.
+class Environment {
+ public:
+  virtual ~Environment() = default;
+
+  virtual const SessionFacts& facts() const = 0;
+  // These fail if there is none; a user variable that was never set is NULL.
+  virtual std::shared_ptr<const Table> OpenTable(const sql::Name& name) = 0;
+  virtual ExprPtr SystemVariable(const std::string& name) const = 0;
+  virtual ExprPtr UserVariable(const std::string& name) const = 0;
+};
+
+}  // namespace trawl::fe

@@ -1,0 +1,111 @@
+#include "fe/binder/expr_binder.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/column/datetime.h"
+#include "core/expr/build.h"
+#include "core/expr/function.h"
+#include "fe/binder/session_functions.h"
+
+namespace trawl::fe {
+namespace {
+
+using Kind = sql::Expr::Kind;
+
+bool HasTime(const ExprList& operands) {
+  return std::ranges::any_of(operands, [](const ExprPtr& operand) { return operand->type.element().is_temporal(); });
+}
+
+bool HasUtcOffset(const Expr& expr) {
+  if (!expr.is_literal() || !expr.type.is_string() || expr.is_null()) return false;
+  const std::optional<ParsedDateTime> parsed = ParseDateTime(Trim(expr.value.text()));
+  return parsed && parsed->utc_offset;
+}
+
+ExprPtr SimpleCase(const ExprList& parts) {
+  ExprList searched(parts.begin() + 1, parts.end());
+  for (size_t i = 0; i + 1 < searched.size(); i += 2) searched[i] = MakeCall("=", {parts[0], searched[i]});
+  return MakeCase(std::move(searched));
+}
+
+}  // namespace
+
+ExprPtr ExprBinder::Bind(const sql::Expr& expr) {
+  switch (expr.kind) {
+    case Kind::kNull:
+      return MakeNull();
+    case Kind::kBoolean:
+      return MakeBoolean(expr.text == "true");
+    case Kind::kNumber:
+      return MakeNumber(expr.text);
+    case Kind::kString:
+      return MakeString(expr.text);
+    case Kind::kName:
+      return resolve_(expr.name, is_inside_aggregate_);
+    case Kind::kStar:
+      Fail(ErrorCode::kSyntax, "* may stand only in the select list and in count(*)");
+    case Kind::kSystemVariable:
+      return environment_.SystemVariable(expr.text);
+    case Kind::kUserVariable:
+      return environment_.UserVariable(expr.text);
+    case Kind::kCall:
+      return BindCall(expr);
+    default:
+      break;
+  }
+  ExprList parts = BindAll(expr.children);
+  if (expr.kind == Kind::kAnd) return MakeAnd(parts);
+  if (expr.kind == Kind::kOr) return MakeOr(parts);
+  if (expr.kind == Kind::kCase) return MakeCase(std::move(parts));
+  if (expr.kind == Kind::kSimpleCase) return SimpleCase(parts);
+  if (expr.kind == Kind::kCast) return MakeCast(InSessionZone(parts, expr.type.is_temporal())[0], expr.type);
+  parts = InSessionZone(parts, HasTime(parts));
+  if (expr.kind == Kind::kIn) return MakeIn(parts[0], {parts.begin() + 1, parts.end()});
+  return MakeAnd({MakeCall(">=", {parts[0], parts[1]}), MakeCall("<=", {parts[0], parts[2]})});
+}
+
+ExprList ExprBinder::BindAll(const std::vector<sql::Expr>& exprs) {
+  ExprList bound;
+  bound.reserve(exprs.size());
+  for (const sql::Expr& expr : exprs) bound.push_back(Bind(expr));
+  return bound;
+}
+
+// A literal such as '2024-03-01T10:00:00Z' names an instant, which is some wall-clock time in the session's zone.
+ExprList ExprBinder::InSessionZone(ExprList operands, bool meets_time) const {
+  for (ExprPtr& operand : operands) {
+    if (meets_time && HasUtcOffset(*operand)) {
+      operand = MakeCall("from_iso8601", {operand, MakeString(environment_.facts().time_zone)});
+    }
+  }
+  return operands;
+}
+
+ExprPtr ExprBinder::BindCall(const sql::Expr& call) {
+  if (Grouping::IsAggregate(call.text)) return BindAggregate(call);
+  if (call.is_distinct)
+    Fail(ErrorCode::kSyntax, "DISTINCT may stand only in count, sum, avg, min and max, not in {}", call.text);
+  if (call.text == "interval") Fail(ErrorCode::kSyntax, "An INTERVAL can only be added to a date, or taken from one");
+  ExprList arguments = BindAll(call.children);
+  if (ExprPtr value = BindSessionFunction(call.text, arguments, environment_.facts())) return value;
+  if (BuiltInFunctions().TakesSessionZone(call.text)) arguments.push_back(MakeString(environment_.facts().time_zone));
+  ExprPtr bound = MakeCall(call.text, arguments);
+  const auto is_cast_to_time = [](const ExprPtr& node) {
+    return node->is_call("cast") && node->type.is_temporal() && HasUtcOffset(*node->children[0]);
+  };
+  // Only now is it known which strings the function takes as times.
+  const bool meets_time = is_cast_to_time(bound) || std::ranges::any_of(bound->children, is_cast_to_time);
+  return meets_time ? MakeCall(call.text, InSessionZone(arguments, true)) : bound;
+}
+
+ExprPtr ExprBinder::BindAggregate(const sql::Expr& call) {
+  if (grouping_ == nullptr || is_inside_aggregate_)
+    Fail(ErrorCode::kMisplacedAggregate, "Invalid use of group function {}", call.text);
+  const bool counts_rows = call.text == "count" && call.children.size() == 1 && call.children[0].kind == Kind::kStar;
+  is_inside_aggregate_ = true;
+  const ExprList arguments = counts_rows ? ExprList() : BindAll(call.children);
+  is_inside_aggregate_ = false;
+  return grouping_->AddCall(call.text, arguments, call.is_distinct);
+}
+
+}  // namespace trawl::fe

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "fe/binder/environment.h"
+#include "fe/binder/grouping.h"
+
+namespace trawl::fe {
+
+// Gives the expressions of one clause their meaning and their types.
+class ExprBinder {
+ public:
+  // Fails if there is no such column.
+  using ColumnResolver = std::function<ExprPtr(const sql::Name& name, bool is_inside_aggregate)>;
+
+  // `grouping` is null where aggregates may not stand.
+  ExprBinder(const Environment& environment, ColumnResolver resolve, Grouping* grouping = nullptr)
+      : environment_(environment), resolve_(std::move(resolve)), grouping_(grouping) {}
+
+  ExprPtr Bind(const sql::Expr& expr);
+
+ private:
+  ExprList BindAll(const std::vector<sql::Expr>& exprs);
+  ExprPtr BindCall(const sql::Expr& call);
+  ExprPtr BindAggregate(const sql::Expr& call);
+  ExprList InSessionZone(ExprList operands, bool meets_time) const;
+
+  const Environment& environment_;
+  const ColumnResolver resolve_;
+  Grouping* const grouping_;
+  bool is_inside_aggregate_ = false;
+};
+
+}  // namespace trawl::fe

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/plan/fragment.h"
+
+namespace trawl::fe {
+
+// What a query wants of a table. Expressions and keys refer to `columns` by position.
+struct ScanRequest {
+  std::vector<ColumnDef> columns;
+  ExprList conjuncts;           // the scan must apply all of these
+  std::vector<size_t> outputs;  // the columns that are needed above it
+
+  // These the table may use, or not.
+  std::optional<AggregateSpec> aggregate;  // the one above the scan
+  std::vector<SortKey> order;              // with `limit`: only the first rows in this order will be used
+  uint64_t limit = kNoLimit;
+};
+
+struct ScanPlan {
+  struct PlacedSplit {
+    es::Split split;
+    int64_t backend;
+  };
+
+  plan::EsScan step;
+  std::vector<PlacedSplit> splits;
+  std::vector<ColumnDef> outputs;
+  // If the table took part of the aggregate: what remains to be done, over `outputs`.
+  std::optional<AggregateSpec> aggregate;
+};
+
+// A table of any engine, as one statement sees it.
+class Table {
+ public:
+  virtual ~Table() = default;
+
+  // The columns of `*`.
+  virtual const std::vector<ColumnDef>& columns() const = 0;
+  // Also finds columns that are not part of `*`. A name of the very same case wins.
+  virtual std::optional<ColumnDef> FindColumn(const std::string& name) const = 0;
+  // May ask servers, and so block.
+  virtual ScanPlan PlanScan(const ScanRequest& request) const = 0;
+};
+
+}  // namespace trawl::fe

@@ -1,0 +1,168 @@
+#include "fe/catalog/edits.h"
+
+#include "core/base/error.h"
+
+namespace trawl::fe {
+namespace {
+
+using StoredProperties = google::protobuf::RepeatedPtrField<stored::Property>;
+
+Properties Read(const StoredProperties& records) {
+  Properties properties;
+  for (const stored::Property& record : records) properties[record.key()] = record.value();
+  return properties;
+}
+
+void Write(const Properties& properties, StoredProperties& records) {
+  for (const auto& [key, value] : properties) {
+    stored::Property& record = *records.Add();
+    record.set_key(key);
+    record.set_value(value);
+  }
+}
+
+template <typename Change>
+void ChangeDatabase(Snapshot& snapshot, const std::string& name, Change change) {
+  DatabaseDef database = snapshot.Database(name);
+  change(database);
+  snapshot.databases.Put(name, std::move(database));
+}
+
+void ApplyChange(const stored::PutTable& put, Snapshot& snapshot) {
+  TableDef table{{}, Read(put.properties()), put.comment()};
+  for (const stored::Column& column : put.columns()) {
+    table.columns.push_back(
+        {column.name(), Type::Unpack(column.type()), !column.not_null(), column.max_length(), column.comment()});
+  }
+  ChangeDatabase(snapshot, put.database(), [&](DatabaseDef& database) {
+    database.tables.Put(put.name(), std::make_shared<const TableDef>(std::move(table)));
+  });
+}
+
+void ApplyChange(const stored::DropTable& drop, Snapshot& snapshot) {
+  ChangeDatabase(snapshot, drop.database(), [&](DatabaseDef& database) {
+    database.tables.Erase(drop.name());
+    database.array_fields.Erase(drop.name());
+  });
+}
+
+void ApplyChange(const stored::PutCatalog& put, Snapshot& snapshot) {
+  CatalogDef catalog{Read(put.properties()), put.comment()};
+  if (const CatalogDef* old = snapshot.catalogs.Find(put.name())) catalog.array_fields = old->array_fields;
+  snapshot.catalogs.Put(put.name(), std::move(catalog));
+}
+
+void ApplyChange(const stored::AddArrayFields& add, Snapshot& snapshot) {
+  FieldSet fields = snapshot.ArrayFields({add.catalog(), add.database(), add.table()});
+  fields.insert(add.fields().begin(), add.fields().end());
+  if (add.catalog().empty()) {
+    return ChangeDatabase(snapshot, add.database(),
+                          [&](DatabaseDef& database) { database.array_fields.Put(add.table(), fields); });
+  }
+  CatalogDef catalog = snapshot.Catalog(add.catalog());
+  catalog.array_fields.Put(add.table(), fields);
+  snapshot.catalogs.Put(add.catalog(), std::move(catalog));
+}
+
+void ApplyChange(const stored::Change& change, Snapshot& snapshot) {
+  switch (change.kind_case()) {
+    case stored::Change::kCreateDatabase:
+      return snapshot.databases.Put(change.create_database().name(), {});
+    case stored::Change::kDropDatabase:
+      return snapshot.databases.Erase(change.drop_database().name());
+    case stored::Change::kPutTable:
+      return ApplyChange(change.put_table(), snapshot);
+    case stored::Change::kDropTable:
+      return ApplyChange(change.drop_table(), snapshot);
+    case stored::Change::kPutCatalog:
+      return ApplyChange(change.put_catalog(), snapshot);
+    case stored::Change::kDropCatalog:
+      return snapshot.catalogs.Erase(change.drop_catalog().name());
+    case stored::Change::kAddArrayFields:
+      return ApplyChange(change.add_array_fields(), snapshot);
+    case stored::Change::kAddBackend:
+      return snapshot.backends.push_back(
+          {change.add_backend().id(), {change.add_backend().host(), change.add_backend().heartbeat_port()}});
+    case stored::Change::kDropBackend:
+      std::erase_if(snapshot.backends,
+                    [&](const BackendDef& backend) { return backend.id == change.drop_backend().id(); });
+      return;
+    case stored::Change::kNextId:
+      snapshot.next_id = change.next_id();
+      return;
+    case stored::Change::KIND_NOT_SET:
+      break;
+  }
+  Fail(ErrorCode::kOther,
+       "The metadata holds a kind of change that this release does not know; it is from a later one");
+}
+
+}  // namespace
+
+void Apply(const stored::Edit& edit, Snapshot& snapshot) {
+  for (const stored::Change& change : edit.changes()) ApplyChange(change, snapshot);
+}
+
+stored::Edit ImageOf(const Snapshot& snapshot) {
+  stored::Edit edit;
+  edit.add_changes()->set_next_id(snapshot.next_id);
+  for (const BackendDef& backend : snapshot.backends)
+    RecordBackend(backend, *edit.add_changes()->mutable_add_backend());
+  snapshot.databases.ForEach([&](const std::string& name, const DatabaseDef& database) {
+    edit.add_changes()->mutable_create_database()->set_name(name);
+    database.tables.ForEach([&](const std::string& table, const auto& def) {
+      RecordTable({"", name, table}, *def, edit);
+    });
+    database.array_fields.ForEach([&](const std::string& table, const FieldSet& fields) {
+      RecordArrayFields({"", name, table}, fields, edit);
+    });
+  });
+  snapshot.catalogs.ForEach([&](const std::string& name, const CatalogDef& catalog) {
+    RecordCatalog(name, catalog.properties, catalog.comment, edit);
+    catalog.array_fields.ForEach([&](const std::string& table, const FieldSet& fields) {
+      RecordArrayFields({name, "", table}, fields, edit);
+    });
+  });
+  return edit;
+}
+
+void RecordTable(const TableName& name, const TableDef& table, stored::Edit& edit) {
+  stored::PutTable& put = *edit.add_changes()->mutable_put_table();
+  put.set_database(name.database);
+  put.set_name(name.table);
+  put.set_comment(table.comment);
+  Write(table.properties, *put.mutable_properties());
+  for (const ColumnDef& column : table.columns) {
+    stored::Column& record = *put.add_columns();
+    record.set_name(column.name);
+    record.set_type(column.type.Pack());
+    record.set_not_null(!column.nullable);
+    record.set_max_length(column.max_length);
+    record.set_comment(column.comment);
+  }
+}
+
+void RecordCatalog(const std::string& name, const Properties& properties, const std::string& comment,
+                   stored::Edit& edit) {
+  stored::PutCatalog& put = *edit.add_changes()->mutable_put_catalog();
+  put.set_name(name);
+  put.set_comment(comment);
+  Write(properties, *put.mutable_properties());
+}
+
+void RecordArrayFields(const TableName& name, const FieldSet& fields, stored::Edit& edit) {
+  if (fields.empty()) return;
+  stored::AddArrayFields& add = *edit.add_changes()->mutable_add_array_fields();
+  add.set_catalog(name.catalog);
+  if (name.catalog.empty()) add.set_database(name.database);
+  add.set_table(name.table);
+  for (const std::string& field : fields) add.add_fields(field);
+}
+
+void RecordBackend(const BackendDef& backend, stored::Backend& record) {
+  record.set_id(backend.id);
+  record.set_host(backend.heartbeat.host);
+  record.set_heartbeat_port(backend.heartbeat.port);
+}
+
+}  // namespace trawl::fe

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/address.h"
+#include "core/rpc/backend_status.h"
+
+namespace trawl::fe {
+
+// What the frontend knows of one backend.
+struct Backend {
+  int64_t id = 0;
+  Address heartbeat;
+  std::vector<std::string> ips;
+  bool is_alive = false;
+  rpc::BackendStatus status;   // as of the last heartbeat that it answered
+  int64_t last_heartbeat = 0;  // in seconds since 1970; 0 for never
+  int misses = 0;
+  std::string error;
+
+  Address control_address() const { return {heartbeat.host, status.be_port}; }
+  Address data_address() const { return {heartbeat.host, status.brpc_port}; }
+};
+
+}  // namespace trawl::fe

@@ -1,0 +1,97 @@
+#include "fe/cluster/membership.h"
+
+#include "core/base/error.h"
+#include "core/base/version.h"
+
+namespace trawl::fe {
+namespace {
+
+constexpr std::chrono::seconds kBeatInterval{1};
+constexpr int kMissesAllowed = 2;
+
+}  // namespace
+
+Membership::Membership(const CatalogStore& catalog, BackendClient& client) : catalog_(catalog), client_(client) {
+  FollowCatalog();
+}
+
+void Membership::FollowCatalog() {
+  const std::lock_guard tasks_lock(tasks_mutex_);
+  const std::vector<BackendDef> defined = catalog_.snapshot()->backends;
+  const auto is_dropped = [&](const auto& entry) {
+    return std::ranges::count(defined, entry.first, &BackendDef::id) == 0;
+  };
+  std::vector<Backend> added;
+  {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(backends_, is_dropped);
+    for (const BackendDef& def : defined) {
+      if (!backends_.contains(def.id)) added.push_back(backends_[def.id] = {def.id, def.heartbeat});
+    }
+  }
+  std::erase_if(tasks_, is_dropped);
+  BeatTogether(added);
+  for (const Backend& backend : added) {
+    tasks_.try_emplace(backend.id, kBeatInterval, [this, id = backend.id] { Beat(id, kMissesAllowed); });
+  }
+}
+
+void Membership::Recheck() { BeatTogether(Live()); }
+
+void Membership::BeatTogether(const std::vector<Backend>& backends) {
+  std::vector<std::jthread> threads;
+  threads.reserve(backends.size());
+  for (const Backend& backend : backends) threads.emplace_back([this, id = backend.id] { Beat(id, 0); });
+}
+
+void Membership::Beat(int64_t id, int misses_allowed) {
+  std::unique_lock lock(mutex_);
+  if (!backends_.contains(id)) return;
+  Backend seen = backends_[id];
+  const std::vector<std::string> queries(queries_.begin(), queries_.end());
+  lock.unlock();
+
+  const bool was_alive = seen.is_alive;
+  try {
+    seen.status = client_.Beat(seen.heartbeat, queries);
+    if (seen.status.version != kVersion)
+      Fail(ErrorCode::kOther, "It runs version {}, and the frontend {}", seen.status.version, kVersion);
+    if (!was_alive) seen.ips = ResolveHost(seen.heartbeat.host);
+    seen.is_alive = true;
+    seen.last_heartbeat = std::time(nullptr);
+    seen.misses = 0;
+    seen.error.clear();
+  } catch (const Error& error) {
+    seen.is_alive &= ++seen.misses <= misses_allowed;
+    seen.error = error.what();
+  }
+  if (seen.is_alive != was_alive)
+    LogInfo("Backend {} is {}", seen.heartbeat.ToString(), seen.is_alive ? "alive" : "dead: " + seen.error);
+
+  lock.lock();
+  if (backends_.contains(id)) backends_[id] = std::move(seen);
+}
+
+std::vector<Backend> Membership::All() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<Backend> all;
+  for (const auto& [id, backend] : backends_) all.push_back(backend);
+  return all;
+}
+
+std::vector<Backend> Membership::Live() const {
+  std::vector<Backend> live = All();
+  std::erase_if(live, [](const Backend& backend) { return !backend.is_alive; });
+  return live;
+}
+
+std::shared_ptr<void> Membership::KeepAlive(const std::string& query_id) {
+  const std::lock_guard lock(mutex_);
+  queries_.insert(query_id);
+  return {nullptr, [this, query_id](void*) {
+            const std::lock_guard release_lock(mutex_);
+            queries_.erase(query_id);
+          }};
+}
+
+}  // namespace trawl::fe

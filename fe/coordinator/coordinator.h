@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "core/exec/query_state.h"
+#include "core/rpc/exchange_client.h"
+#include "fe/cluster/membership.h"
+#include "fe/coordinator/distributed_plan.h"
+
+namespace trawl::fe {
+
+// By backend id; 0 is the frontend.
+using Profiles = std::map<int64_t, Profile>;
+
+// Runs distributed plans. Thread-safe.
+class Coordinator {
+ public:
+  Coordinator(Membership& membership, BackendClient& backends) : membership_(membership), backends_(backends) {}
+
+  // Runs the plan's root on this thread, and hands each batch of the result to `consume`, which may block for as long
+  // as it likes: the backends then wait too. However it ends, the query is closed on every backend.
+  Profiles Run(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query,
+               const std::function<void(const Batch&)>& consume);
+
+ private:
+  using Participants = std::map<int64_t, Backend>;
+
+  void RunRoot(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query, const Participants& participants,
+               const std::function<void(const Batch&)>& consume);
+  Profiles Close(const Participants& participants, const std::string& query_id);
+
+  Membership& membership_;
+  BackendClient& backends_;
+  rpc::ExchangeClient exchange_;
+};
+
+}  // namespace trawl::fe

@@ -1,0 +1,117 @@
+#include "fe/coordinator/explain.h"
+
+#include "core/base/overloaded.h"
+#include "core/base/text.h"
+#include "fe/coordinator/explain_scan.h"
+
+namespace trawl::fe {
+namespace {
+
+using Instances = std::vector<PlacedFragment::Instance>;
+
+std::string Describe(const plan::Node& node) {
+  const std::vector<std::string>& names = node.inputs.empty() ? node.names : node.inputs[0].names;
+  const auto sql = [&](const ExprPtr& expr) {
+    return Abbreviate(ToSql(*expr, [&](size_t column) { return names[column]; }), 500);
+  };
+  const auto list = [&](const ExprList& exprs) { return JoinWith(exprs, ", ", sql); };
+  const auto order = [&](const std::vector<SortKey>& keys) {
+    return JoinWith(keys, ", ", [&](const SortKey& key) {
+      const char* nulls = key.nulls_first != key.descending ? "" : key.nulls_first ? " NULLS FIRST" : " NULLS LAST";
+      return fmt::format("{}{}{}", names[key.column], key.descending ? " DESC" : "", nulls);
+    });
+  };
+  return Match(
+      node.step,  //
+      [&](const plan::EsScan& step) { return fmt::format("ES SCAN {}: {}", step.scan->table, fmt::join(names, ", ")); },
+      [&](const plan::Values& step) { return fmt::format("VALUES: {} rows", step.rows.rows); },
+      [&](const plan::Exchange& step) {
+        return step.order.empty()
+                   ? fmt::format("EXCHANGE from fragment {}", step.fragment)
+                   : fmt::format("MERGING EXCHANGE from fragment {}: {}", step.fragment, order(step.order));
+      },
+      [&](const plan::Filter& step) { return "FILTER: " + sql(step.predicate); },
+      [&](const plan::Project& step) { return "PROJECT: " + JoinWith(step.projections, " | ", list); },
+      [&](const AggregateSpec& step) {
+        const auto call = [&](const AggregateCall& one) {
+          const bool counts_rows =
+              one.kind == AggregateKind::kCount && one.argument->is_literal() && !one.argument->is_null();
+          return fmt::format(" {}({})", AggregateName(one.kind), counts_rows ? "*" : sql(one.argument));
+        };
+        return fmt::format("AGGREGATE ({}):{}{}{}", step.is_partial ? "partial" : "final",
+                           JoinWith(step.calls, ",", call), step.keys.empty() ? "" : " GROUP BY ", list(step.keys));
+      },
+      [&](const plan::Sort& step) {
+        return step.limit == kNoLimit ? "SORT: " + order(step.keys)
+                                      : fmt::format("TOP-N {}: {}", step.limit, order(step.keys));
+      },
+      [&](const plan::Limit& step) {
+        return step.offset == 0 ? fmt::format("LIMIT {}", step.count)
+                                : fmt::format("LIMIT {} OFFSET {}", step.count, step.offset);
+      });
+}
+
+std::string DescribeCounters(const Counters& counters) {
+  const auto count = [&](std::string_view name) { return counters.contains(name) ? counters.find(name)->second : 0; };
+  std::string text =
+      fmt::format("rows={} time={:.2f}ms", count(kRowsCounter), static_cast<double>(count(kNanosCounter)) / 1e6);
+  for (const auto& [name, value] : counters) {
+    if (name == kRowsCounter || name == kNanosCounter) continue;
+    // A name with a value of its own, such as path=packed, counts splits.
+    text +=
+        name.find('=') == std::string::npos ? fmt::format(" {}={}", name, value) : fmt::format(" {} x{}", name, value);
+  }
+  return text;
+}
+
+class Explainer {
+ public:
+  explicit Explainer(const Profiles& profiles) : profiles_(profiles) {}
+
+  void AddFragment(std::string heading, const plan::Node& root, const Instances& instances) {
+    lines_.push_back(std::move(heading));
+    AddNode(root, instances);
+  }
+
+  std::vector<std::string> Finish() && { return std::move(lines_); }
+
+ private:
+  void AddNode(const plan::Node& node, const Instances& instances) {
+    lines_.push_back(fmt::format("  {}: {}", node.id, Describe(node)));
+    if (std::holds_alternative<plan::EsScan>(node.step)) {
+      for (const std::string& line : ExplainEsScan(node, instances)) lines_.push_back("       " + line);
+    }
+    for (const auto& [process, profile] : profiles_) {
+      const auto counters = profile.find(node.id);
+      if (counters == profile.end()) continue;
+      lines_.push_back(fmt::format("       {}: {}", process == 0 ? "frontend" : fmt::format("backend {}", process),
+                                   DescribeCounters(counters->second)));
+    }
+    for (const plan::Node& input : node.inputs) AddNode(input, instances);
+  }
+
+  const Profiles& profiles_;
+  std::vector<std::string> lines_;
+};
+
+}  // namespace
+
+std::vector<std::string> Explain(const DistributedPlan& plan, const Profiles& profiles) {
+  Explainer explainer(profiles);
+  explainer.AddFragment("FRAGMENT 0 on the frontend, to the client", plan.root, {});
+  for (auto placed = plan.remote.rbegin(); placed != plan.remote.rend(); ++placed) {
+    const plan::Fragment& fragment = placed->fragment;
+    const std::string backends =
+        JoinWith(placed->instances, ", ", [](const auto& instance) { return std::to_string(instance.backend.id); });
+    const std::string output =
+        fragment.output == plan::Output::kShuffle
+            ? fmt::format("HASH SHUFFLE by {}",
+                          fmt::join(std::span(fragment.root.names).first(fragment.shuffle_keys), ", "))
+            : "GATHER";
+    explainer.AddFragment(fmt::format("FRAGMENT {} on backends {}, {}", fragment.id, backends, output), fragment.root,
+                          placed->instances);
+  }
+  return std::move(explainer).Finish();
+}
+
+}  // namespace trawl::fe

@@ -1,0 +1,95 @@
+#include "fe/es/es_table.h"
+
+#include "core/base/text.h"
+#include "fe/es/asker.h"
+#include "fe/es/scan_planner.h"
+
+namespace trawl::fe {
+
+es::Field EsTableState::FieldOf(const std::string& column, const Layout::Index& in) const {
+  es::Field field =
+      in.definition->mapping->Resolve(layout->definitions->schema.FieldNamed(column).value_or(column), in.name);
+  const bool is_keyword_subfield = field.is_in_source() && field.indexed_as.starts_with(field.name + ".");
+  if (is_keyword_subfield && !options.uses_keyword_subfields) {
+    field.indexed_as.clear();
+    field.is_searchable = field.has_doc_values = false;
+  }
+  return field;
+}
+
+std::optional<Type> EsTable::PinnedType(const std::string& field) const {
+  for (const auto& [pattern, type] : state_.options.pinned_types) {
+    if (MatchesGlob(pattern, field)) return type;
+  }
+  return std::nullopt;
+}
+
+ColumnDef EsTable::Infer(const std::string& field) const {
+  const Type type = schema().fields().at(field).type;
+  const bool is_array =
+      type != kJson && (state_.array_fields.contains(field) || schema().array_hints().contains(field));
+  return {field, PinnedType(field).value_or(is_array ? Type::ArrayOf(type) : type)};
+}
+
+const std::vector<ColumnDef>& EsTable::columns() const {
+  if (!state_.declared.empty()) return state_.declared;
+  if (!inferred_.empty()) return inferred_;
+  if (state_.options.shows_id) inferred_.push_back(Infer("_id"));
+  for (const auto& [name, entry] : schema().fields()) {
+    if (entry.is_leaf) inferred_.push_back(Infer(name));
+  }
+  return inferred_;
+}
+
+std::optional<ColumnDef> EsTable::FindColumn(const std::string& name) const {
+  const std::vector<ColumnDef>& declared = state_.declared;
+  auto found = std::ranges::find(declared, name, &ColumnDef::name);
+  if (found == declared.end()) {
+    found =
+        std::ranges::find_if(declared, [&](const ColumnDef& column) { return EqualsIgnoringCase(column.name, name); });
+  }
+  if (found != declared.end()) return *found;
+  const std::optional<std::string> field = schema().FieldNamed(name);
+  if (!field || (!declared.empty() && schema().fields().at(*field).is_leaf)) return std::nullopt;
+  return Infer(*field);
+}
+
+ScanPlan EsTable::PlanScan(const ScanRequest& request) const { return PlanEsScan(state_, request); }
+
+std::string EsTable::MappingTypes(const ColumnDef& column) const {
+  const std::optional<std::string> field = schema().FieldNamed(column.name);
+  return field ? fmt::format("{}", fmt::join(schema().fields().at(*field).mapping_types, ", ")) : "";
+}
+
+std::string EsTable::FilterPushdown(const ColumnDef& column) const {
+  std::set<bool> answers;
+  for (const Layout::Index& index : state_.layout->indices) {
+    const es::Field field = state_.FieldOf(column.name, index);
+    if (field.kind == es::FieldKind::kAbsent) continue;
+    answers.insert(field.kind == es::FieldKind::kConstant || field.kind == es::FieldKind::kId ||
+                   (field.is_searchable && field.ComparesLike(column.type.element())));
+  }
+  return answers.size() > 1 ? "SOME INDICES" : answers.contains(true) ? "YES" : "NO";
+}
+
+bool EsTable::IsInferred(const std::string& column) const {
+  return std::ranges::count(state_.declared, column, &ColumnDef::name) == 0 && !PinnedType(column);
+}
+
+void EsTable::WarmUp() const {
+  constexpr size_t kMaxFields = 50;
+  constexpr size_t kMaxIndices = 10;
+  constexpr std::chrono::milliseconds kPatience{300};
+  if (columns().size() > kMaxFields || state_.layout->indices.size() > kMaxIndices) return;
+  std::deque<es::Field> fields;
+  std::vector<Completeness::Question> questions;
+  for (const Layout::Index& index : state_.layout->indices) {
+    questions.push_back({&index});
+    for (const ColumnDef& column : columns())
+      questions.back().fields.push_back(&fields.emplace_back(state_.FieldOf(column.name, index)));
+  }
+  state_.index->completeness().Establish(state_.cluster->MakeAsker(*state_.query), state_.index->expression(),
+                                         questions, kPatience);
+}
+
+}  // namespace trawl::fe

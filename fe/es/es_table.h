@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "core/es/scan.h"
+#include "fe/binder/table.h"
+#include "fe/cluster/backend.h"
+#include "fe/es/properties.h"
+#include "fe/es/remote_cluster.h"
+
+namespace trawl::fe {
+
+// What a statement's session has to say about reading.
+struct ReadSettings {
+  std::string time_zone;
+  bool pushes_down = true;
+  std::optional<es::ReadPath> forced_path;
+  std::vector<Backend> backends;  // the live ones
+};
+
+// A table's definition and its indices, as of the start of one statement. `query` outlives it.
+struct EsTableState {
+  std::string name;
+  EsOptions options;
+  std::vector<ColumnDef> declared;  // empty if the columns are inferred
+  FieldSet array_fields;
+  std::shared_ptr<RemoteCluster> cluster;
+  std::shared_ptr<RemoteIndex> index;
+  std::shared_ptr<const Layout> layout;
+  ReadSettings settings;
+  const QueryState* query;
+
+  // The field behind a column in one index.
+  es::Field FieldOf(const std::string& column, const Layout::Index& in) const;
+};
+
+class EsTable final : public Table {
+ public:
+  explicit EsTable(EsTableState state) : state_(std::move(state)) {}
+
+  const std::vector<ColumnDef>& columns() const override;
+  std::optional<ColumnDef> FindColumn(const std::string& name) const override;
+  ScanPlan PlanScan(const ScanRequest& request) const override;
+
+  // For DESCRIBE: the column's types in the mappings, and whether filters on it reach the server.
+  std::string MappingTypes(const ColumnDef& column) const;
+  std::string FilterPushdown(const ColumnDef& column) const;
+
+  // Whether the column's type was inferred, and so may become an ARRAY.
+  bool IsInferred(const std::string& column) const;
+
+  // Learns now what the first queries would otherwise have to.
+  void WarmUp() const;
+
+  const EsTableState& state() const { return state_; }
+
+ private:
+  const Schema& schema() const { return state_.layout->definitions->schema; }
+  std::optional<Type> PinnedType(const std::string& field) const;
+  ColumnDef Infer(const std::string& field) const;
+
+  const EsTableState state_;
+  mutable std::vector<ColumnDef> inferred_;  // made when first wanted, as most statements name a few columns
+};
+
+}  // namespace trawl::fe

@@ -1,0 +1,100 @@
+#include "fe/es/estimate.h"
+
+#include "core/es/filter.h"
+#include "core/es/requests.h"
+#include "fe/es/asker.h"
+
+namespace trawl::fe {
+namespace {
+
+using es::Json;
+
+constexpr size_t kMaxDistinctQueries = 8;
+constexpr int64_t kSampledDocuments = 3;
+
+// The scan's query for all its indices at once, without the alias filters that the server applies by itself.
+// Nothing if the indices differ too much. Those that cannot match are marked in `estimate`.
+std::optional<Json> SharedQuery(const es::Scan& scan, Estimate& estimate) {
+  std::set<size_t> filtered;
+  for (const ExprPtr& conjunct : scan.conjuncts) CollectColumns(*conjunct, filtered);
+  const auto filters_alike = [&](const es::IndexScan& a, const es::IndexScan& b) {
+    return a.max_terms == b.max_terms &&
+           std::ranges::all_of(filtered, [&](size_t column) { return a.fields[column] == b.fields[column]; });
+  };
+  std::map<Json, std::vector<std::string>> indices_by_query;
+  auto current = indices_by_query.end();
+  for (size_t i = 0; i < scan.indices.size(); ++i) {
+    if (i == 0 || !filters_alike(scan.indices[i], scan.indices[i - 1])) {
+      es::IndexScan bare = scan.indices[i];
+      bare.target = bare.name;
+      bare.alias_filter.clear();
+      current = indices_by_query.try_emplace(es::TranslateFilter(scan, bare).query).first;
+    }
+    current->second.push_back(scan.indices[i].name);
+    if (current->first == es::MatchNone()) estimate.matches[i] = 0;
+  }
+  if (indices_by_query.size() == 1) return current->first;
+  indices_by_query.erase(es::MatchNone());
+  if (indices_by_query.size() > kMaxDistinctQueries) return std::nullopt;
+  std::vector<Json> choices;
+  for (const auto& [query, names] : indices_by_query)
+    choices.push_back(es::AllOf({es::OnField("terms", "_index", names), query}));
+  return es::AnyOf(std::move(choices));
+}
+
+void AskForGroups(const es::Scan& scan, const es::Summary& summary, Json& body) {
+  for (size_t i = 0; i < summary.keys.size(); ++i) {
+    const es::Summary::Key& key = summary.keys[i];
+    for (const es::IndexScan& index : scan.indices) {
+      if (!index.fields[key.column].has_doc_values) continue;
+      body["aggs"][std::to_string(i)] =
+          es::OnField(key.span_ms > 0 ? "stats" : "cardinality", "field", index.fields[key.column].indexed_as);
+    }
+  }
+}
+
+double CountGroups(const es::Summary& summary, const Json& aggregations) {
+  double groups = 1;
+  for (size_t i = 0; i < summary.keys.size(); ++i) {
+    const Json key = aggregations.value(std::to_string(i), Json::object());
+    const double span = key.value("count", 0) > 0 ? key.at("max").get<double>() - key.at("min").get<double>() : 0;
+    groups *= 1 + (summary.keys[i].span_ms > 0 ? span / static_cast<double>(summary.keys[i].span_ms)
+                                               : key.value("value", 0.0));
+  }
+  return groups;
+}
+
+}  // namespace
+
+Estimate EstimateScan(const Asker& asker, const es::Scan& scan, const std::string& expression,
+                      const es::Summary* summary) {
+  Estimate estimate{std::vector<std::optional<int64_t>>(scan.indices.size())};
+  const std::optional<Json> query = SharedQuery(scan, estimate);
+  if (!query) return estimate;
+  int64_t size = kSampledDocuments;
+  for (const es::IndexScan& index : scan.indices) size = std::min(size, index.max_result_window);
+  Json body = {{"query", *query}, {"size", size}, {"terminate_after", kCountedPerShard}, {"track_total_hits", true}};
+  if (scan.indices.size() > 1)
+    body["aggs"]["indices"]["terms"] = {{"field", "_index"}, {"size", 2 * scan.indices.size()}};
+  if (summary != nullptr) AskForGroups(scan, *summary, body);
+  const std::optional<Json> reply = asker.IfGiven(asker.Send(es::SearchRequest(expression, {}, body)));
+  if (!reply) return estimate;
+
+  const Json aggregations = reply->value("aggregations", Json::object());
+  const int64_t total = es::TotalHits(*reply);
+  std::map<std::string, int64_t> counts = {{scan.indices[0].name, total}};
+  if (scan.indices.size() > 1) {
+    if (aggregations.value("/indices/sum_other_doc_count"_json_pointer, total) > 0) return estimate;
+    counts.clear();
+    for (const Json& bucket : aggregations.value("/indices/buckets"_json_pointer, Json::array()))
+      counts[bucket.at("key")] = bucket.at("doc_count");
+  }
+  for (size_t i = 0; i < scan.indices.size(); ++i) estimate.matches[i] = counts[scan.indices[i].name];
+  if (const Json& hits = reply->at("hits").at("hits"); !hits.empty()) {
+    estimate.document_bytes = static_cast<double>(hits.dump().size()) / static_cast<double>(hits.size());
+  }
+  if (summary != nullptr) estimate.groups = std::min(CountGroups(*summary, aggregations), static_cast<double>(total));
+  return estimate;
+}
+
+}  // namespace trawl::fe

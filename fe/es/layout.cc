@@ -1,0 +1,165 @@
+#include "fe/es/layout.h"
+
+#include <thread>
+
+#include "core/base/text.h"
+#include "core/column/hash.h"
+#include "core/es/dsl.h"
+#include "core/es/requests.h"
+#include "fe/es/asker.h"
+#include "fe/es/cluster_facts.h"
+
+namespace trawl::fe {
+namespace {
+
+using es::Json;
+
+constexpr std::string_view kSettings =
+    "index.uuid,index.number_of_shards,index.max_result_window,index.max_terms_count,index.mapping.*";
+
+std::shared_ptr<const Definitions> ReadDefinitions(const Json& mappings, const Json& all_settings,
+                                                   uint64_t fingerprint) {
+  std::map<std::string, Definitions::Index> indices;
+  std::map<std::string, std::shared_ptr<const es::Mapping>> by_text;
+  std::vector<std::shared_ptr<const es::Mapping>> distinct;
+  for (const auto& [name, entry] : mappings.items()) {
+    const Json settings = all_settings.value(name, Json::object()).value("settings", Json::object());
+    const auto number = [&](const char* key, int64_t otherwise) {
+      return ParseInteger<int64_t>(settings.value(key, "")).value_or(otherwise);
+    };
+    const es::MappingDefaults defaults{settings.value("index.mapping.ignore_malformed", "") == "true",
+                                       settings.value("index.mapping.coerce", "") != "false",
+                                       number("index.mapping.ignore_above", -1)};
+    const Json& body = entry.at("mappings");
+    auto& mapping = by_text[fmt::format("{} {} {} {}", defaults.ignores_malformed, defaults.coerces,
+                                        defaults.ignore_above, body.dump())];
+    if (!mapping) mapping = distinct.emplace_back(std::make_shared<const es::Mapping>(body, defaults));
+    Definitions::Index& index = indices[name] = {mapping, settings.value("index.uuid", "")};
+    index.shard_count = static_cast<int>(number("index.number_of_shards", 0));
+    index.max_result_window = number("index.max_result_window", index.max_result_window);
+    index.max_terms = number("index.max_terms_count", index.max_terms);
+  }
+  return std::make_shared<const Definitions>(Definitions{std::move(indices), Schema(distinct), fingerprint});
+}
+
+// Whether the expression reaches the index by the index's own name, so that no alias has a say.
+bool NamesDirectly(const std::string& expression, const std::string& index) {
+  bool is_named = false;
+  for (const std::string_view part : Split(expression, ",")) {
+    if (part.starts_with('-') && MatchesGlob(part.substr(1), index)) is_named = false;
+    // A wildcard passes over hidden indices, such as those of a data stream, unless it begins with a dot too.
+    if (MatchesGlob(part == "_all" ? "*" : part, index) && (index[0] != '.' || part[0] == '.')) is_named = true;
+  }
+  return is_named;
+}
+
+// Returns false if an index came between the replies.
+bool ReadShards(const Json& reply, Layout& layout) {
+  std::map<std::string, Layout::Index> indices;
+  for (const Json& copies : reply.at("shards")) {
+    Layout::Shard shard{};
+    for (const Json& copy : copies) {
+      if (copy.at("state") != "STARTED" && copy.at("state") != "RELOCATING") continue;
+      const std::string node = copy.at("node");
+      const std::string address = reply.at("nodes").value(node, Json::object()).value("transport_address", "");
+      shard.number = copy.at("shard");
+      shard.copies.push_back({node, IpOfPublished(address)});
+    }
+    std::ranges::sort(shard.copies, {}, &Layout::Copy::node);
+    layout.has_lost_shard |= shard.copies.empty();
+    if (!shard.copies.empty()) indices[copies[0].at("index")].shards.push_back(std::move(shard));
+  }
+  for (auto& [name, index] : indices) {
+    const auto definition = layout.definitions->indices.find(name);
+    if (definition == layout.definitions->indices.end()) return false;
+    index.name = name;
+    index.definition = &definition->second;
+    const Json& aliases = reply.at("indices").at(name);
+    if (aliases.contains("filter")) index.alias_filter = aliases["filter"].dump();
+    std::ranges::sort(index.shards, {}, &Layout::Shard::number);
+    layout.indices.push_back(std::move(index));
+  }
+  return true;
+}
+
+// Without _search_shards, an alias's filter and routing are known to the server alone.
+void AssumeShards(const std::string& expression, Layout& layout) {
+  for (const auto& [name, definition] : layout.definitions->indices) {
+    const bool is_direct = NamesDirectly(expression, name);
+    layout.indices.push_back({name, &definition, {}, "", is_direct, !is_direct});
+    for (int shard = 0; is_direct && shard < definition.shard_count; ++shard)
+      layout.indices.back().shards.push_back({shard});
+  }
+}
+
+// A user who was granted only an alias may not name the indices behind it.
+void CheckWhichMayBeNamed(const Asker& asker, const std::string& expression, Layout& layout) {
+  const Json nothing = {{"size", 0}, {"query", es::MatchNone()}};
+  std::vector<Layout::Index*> aliased;
+  for (Layout::Index& index : layout.indices) {
+    if (index.may_be_named && !NamesDirectly(expression, index.name)) aliased.push_back(&index);
+  }
+  constexpr size_t kNamesInOneUrl = 10;
+  std::vector<Future<es::HttpReply>> replies;
+  for (size_t first = 0; first < aliased.size(); first += kNamesInOneUrl) {
+    const auto some = std::span(aliased).subspan(first, std::min(kNamesInOneUrl, aliased.size() - first));
+    replies.push_back(
+        asker.Send(es::SearchRequest(JoinWith(some, ",", [](auto* index) { return index->name; }), {}, nothing)));
+  }
+  bool is_allowed = true;
+  for (size_t i = 0; i < aliased.size(); ++i) {
+    if (i % kNamesInOneUrl == 0) is_allowed = asker.IfGiven(replies[i / kNamesInOneUrl]).has_value();
+    aliased[i]->may_be_named = is_allowed;
+  }
+}
+
+std::optional<Layout> TryLayout(const Asker& asker, const std::string& expression, const Layout* old) {
+  const auto ask = [&](std::string_view api, std::map<std::string, std::string> parameters) {
+    parameters["expand_wildcards"] = "open";
+    return asker.Send({"GET", fmt::format("/{}/{}", es::UrlEncode(expression), api), std::move(parameters)});
+  };
+  const Future<es::HttpReply> asked_mappings = ask("_mapping", {});
+  const Future<es::HttpReply> asked_settings =
+      ask("_settings/" + es::UrlEncode(kSettings), {{"flat_settings", "true"}});
+  const Future<es::HttpReply> asked_shards = ask("_search_shards", {});
+
+  const es::HttpReply mappings = asker.Await(asked_mappings);
+  if (mappings.status == 404 && mappings.text().find("index_not_found") != std::string_view::npos) {
+    Fail(ErrorCode::kUnknownTable, "Index '{}' doesn't exist on {}", Abbreviate(expression, 200), mappings.base);
+  }
+  asker.client().Check(mappings);
+  const es::HttpReply settings = asker.Await(asked_settings);
+  const uint64_t fingerprint = CombineHashes(HashBytes(mappings.text()), HashBytes(settings.text()));
+  Layout layout;
+  layout.definitions = old != nullptr && old->definitions->fingerprint == fingerprint
+                           ? old->definitions
+                           : ReadDefinitions(asker.client().Parse(mappings),
+                                             asker.IfGiven(settings).value_or(Json::object()), fingerprint);
+  if (const std::optional<Json> shards = asker.IfGiven(asked_shards)) {
+    if (!ReadShards(*shards, layout)) return std::nullopt;
+  } else {
+    AssumeShards(expression, layout);
+  }
+  CheckWhichMayBeNamed(asker, expression, layout);
+  return layout;
+}
+
+}  // namespace
+
+Layout AskLayout(const Asker& asker, const std::string& expression, const Layout* old) {
+  constexpr int kAttempts = 4;
+  for (int attempt = 1;; ++attempt) {
+    std::optional<Layout> layout;
+    try {
+      layout = TryLayout(asker, expression, old);
+    } catch (const Json::exception& error) {
+      Fail(ErrorCode::kSourceFailed, "The metadata of index '{}' is not as Elasticsearch writes it: {}", expression,
+           error.what());
+    }
+    if (layout && (!layout->has_lost_shard || attempt == kAttempts)) return std::move(*layout);
+    if (attempt == kAttempts) Fail(ErrorCode::kSourceFailed, "The indices behind '{}' keep changing", expression);
+    std::this_thread::sleep_for(std::chrono::milliseconds(50 * attempt));  // a new index takes a moment to start
+  }
+}
+
+}  // namespace trawl::fe

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "fe/es/schema.h"
+
+namespace trawl::fe {
+
+class Asker;
+
+// The mappings and settings of the indices behind a table.
+struct Definitions {
+  struct Index {
+    std::shared_ptr<const es::Mapping> mapping;  // indices with the same mapping share it
+    std::string uuid;                            // empty if the user may not see settings
+    int shard_count = 0;                         // likewise 0
+    int64_t max_result_window = 10'000;
+    int64_t max_terms = 65'536;
+  };
+
+  std::map<std::string, Index> indices;
+  Schema schema;
+  uint64_t fingerprint;  // of the replies that it was made from
+};
+
+// What a table's index, alias or pattern stands for at one moment. Immutable.
+struct Layout {
+  struct Copy {
+    std::string node;  // its id
+    std::string ip;
+  };
+  struct Shard {
+    int number;
+    std::vector<Copy> copies;  // empty if they are not known
+  };
+  struct Index {
+    std::string name;
+    const Definitions::Index* definition;
+    std::vector<Shard> shards;  // those that the table covers; empty if they are not known
+    std::string alias_filter;
+    bool may_be_named = true;  // in a request; otherwise it is reached through the table's own expression
+    bool has_unknown_filter = false;
+  };
+
+  std::shared_ptr<const Definitions> definitions;
+  std::vector<Index> indices;   // by name
+  bool has_lost_shard = false;  // one with no active copy
+  std::string state_version;    // of the cluster, from before any of this was asked; empty if unknown
+};
+
+// Reuses what has not changed since `old`, which may be null. Fails if the index does not exist.
+Layout AskLayout(const Asker& asker, const std::string& expression, const Layout* old);
+
+}  // namespace trawl::fe

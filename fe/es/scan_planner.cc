@@ -1,0 +1,213 @@
+#include "fe/es/scan_planner.h"
+
+#include "core/es/index_read.h"
+#include "core/expr/build.h"
+#include "fe/es/asker.h"
+#include "fe/es/estimate.h"
+#include "fe/es/path_cost.h"
+#include "fe/es/splits.h"
+#include "fe/es/summary_planner.h"
+
+namespace trawl::fe {
+namespace {
+
+using es::ReadPath;
+using es::Shortcut;
+
+constexpr std::chrono::milliseconds kPatienceForCompleteness{1000};
+constexpr int64_t kMaxFirstRows = 10'000;
+// Past this many groups in the estimate's sample, a packed scan is cheaper than the server's buckets.
+constexpr double kMaxSampledGroups = 3000;
+constexpr double kPageBytes = 2 << 20;
+constexpr double kLargeDocumentBytes = 32 << 10;
+// What an uncounted shard is taken to hold.
+constexpr double kManyDocuments = 200'000;
+
+class EsScanPlanner {
+ public:
+  EsScanPlanner(const EsTableState& table, const ScanRequest& request)
+      : table_(table),
+        request_(request),
+        asker_(table.cluster->MakeAsker(*table.query)),
+        facts_(table.cluster->Facts(asker_)) {}
+
+  ScanPlan Plan() {
+    if (table_.layout->has_lost_shard) {
+      Fail(ErrorCode::kSourceFailed, "A shard of index '{}' has no active copy, so any result would be partial",
+           table_.index->expression());
+    }
+    Describe();
+    std::set<size_t> filtered;
+    for (const ExprPtr& conjunct : scan_.conjuncts) CollectColumns(*conjunct, filtered);
+    if (scan_.pushes_filters) EstablishCompleteness(filtered);
+    // An estimate costs a request, so it is made only if it can drop indices or sway a choice.
+    if (scan_.indices.size() > 1 && !scan_.conjuncts.empty()) DropIndicesWithoutMatch();
+    EstablishCompleteness(ColumnsForDocValues());
+    OfferSummary();
+    for (size_t i = 0; i < scan_.indices.size(); ++i) ChooseWay(i);
+
+    plan_.splits = MakeSplits(*table_.layout, *facts_, scan_, table_.settings.backends);
+    plan_.step.scan = std::make_shared<const es::Scan>(std::move(scan_));
+    return std::move(plan_);
+  }
+
+ private:
+  bool TakesShortcuts() const {
+    return table_.settings.pushes_down && table_.settings.forced_path.value_or(ReadPath::kSource) == ReadPath::kSource;
+  }
+
+  void Describe() {
+    const EsOptions& options = table_.options;
+    scan_ = {table_.name,
+             options.connection,
+             facts_->server,
+             options.time_zone.empty() ? table_.settings.time_zone : options.time_zone,
+             table_.settings.pushes_down,
+             options.pushes_like,
+             request_.columns,
+             request_.conjuncts};
+    for (const size_t column : request_.outputs) {
+      scan_.outputs.push_back(MakeColumn(column, scan_.columns[column].type));
+      plan_.outputs.push_back(scan_.columns[column]);
+    }
+    if (request_.limit <= kMaxFirstRows && TakesShortcuts()) {
+      scan_.order = request_.order;
+      scan_.limit = static_cast<int64_t>(request_.limit);
+    }
+    if (request_.aggregate && TakesShortcuts() && !table_.settings.forced_path) {
+      summary_ = PlanSummary(*request_.aggregate, scan_.columns, scan_.time_zone);
+    }
+    for (const Layout::Index& index : table_.layout->indices) {
+      es::IndexScan& read = scan_.indices.emplace_back(
+          es::IndexScan{index.name, index.may_be_named ? index.name : table_.index->expression(), index.alias_filter,
+                        index.has_unknown_filter});
+      for (const ColumnDef& column : scan_.columns) read.fields.push_back(table_.FieldOf(column.name, index));
+      read.max_result_window = index.definition->max_result_window;
+      read.max_terms = index.definition->max_terms;
+      laid_out_.push_back(&index);
+    }
+  }
+
+  void EstablishCompleteness(const std::set<size_t>& columns) {
+    if (columns.empty()) return;
+    std::vector<Completeness::Question> questions;
+    for (size_t i = 0; i < scan_.indices.size(); ++i) {
+      questions.push_back({laid_out_[i]});
+      for (const size_t column : columns) questions.back().fields.push_back(&scan_.indices[i].fields[column]);
+    }
+    table_.index->completeness().Establish(asker_, table_.index->expression(), questions, kPatienceForCompleteness);
+  }
+
+  // The outputs that might be taken from doc values. If any output has none, _source is read anyway.
+  std::set<size_t> ColumnsForDocValues() const {
+    std::set<size_t> columns;
+    for (const SortKey& key : scan_.order) columns.insert(key.column);
+    const auto has_doc_values = [&](const es::IndexScan& index) {
+      return std::ranges::all_of(request_.outputs, [&](size_t column) {
+        return index.fields[column].has_doc_values || index.fields[column].is_uniform();
+      });
+    };
+    const bool may_read_them = scan_.limit == 0 && std::ssize(request_.outputs) <= table_.options.max_doc_value_fields;
+    if (may_read_them && std::ranges::any_of(scan_.indices, has_doc_values))
+      columns.insert(request_.outputs.begin(), request_.outputs.end());
+    return columns;
+  }
+
+  const Estimate& GetEstimate() {
+    if (!estimate_)
+      estimate_ = EstimateScan(asker_, scan_, table_.index->expression(), summary_ ? &summary_->summary : nullptr);
+    return *estimate_;
+  }
+
+  void DropIndicesWithoutMatch() {
+    const std::vector<std::optional<int64_t>> matches = GetEstimate().matches;
+    size_t kept = 0;
+    for (size_t i = 0; i < matches.size(); ++i) {
+      if (matches[i] == 0) continue;
+      std::swap(scan_.indices[kept], scan_.indices[i]);
+      laid_out_[kept] = laid_out_[i];
+      estimate_->matches[kept++] = matches[i];
+    }
+    scan_.indices.resize(kept);
+  }
+
+  void OfferSummary() {
+    if (!summary_) return;
+    es::Scan summarized = scan_;
+    summarized.summary = summary_->summary;
+    summarized.outputs = summary_->outputs;
+    const auto takes_it = [&](const es::IndexScan& index) {
+      return es::IndexRead(summarized, index).Allows(Shortcut::kSummary);
+    };
+    if (!std::ranges::any_of(summarized.indices, takes_it)) return;
+    if (!summary_->summary.keys.empty() && GetEstimate().groups > kMaxSampledGroups) return;
+    scan_ = std::move(summarized);
+    plan_.outputs = summary_->columns;
+    plan_.aggregate = summary_->remainder;
+  }
+
+  bool IsPermitted(const es::IndexRead& read, ReadPath path) const {
+    const EsOptions& options = table_.options;
+    const bool may_read_doc_values =
+        options.reads_doc_values && std::ssize(read.fetched_columns()) <= options.max_doc_value_fields;
+    return read.Allows(path) && (path == ReadPath::kSource || may_read_doc_values) &&
+           (path != ReadPath::kPacked || options.runs_scripts);
+  }
+
+  void ChooseWay(size_t position) {
+    es::IndexScan& index = scan_.indices[position];
+    const es::IndexRead read(scan_, index);
+    for (const Shortcut shortcut : {Shortcut::kSummary, Shortcut::kFirstRows}) {
+      if (read.Allows(shortcut)) index.shortcut = shortcut;
+    }
+    // Behind a shortcut the path is seldom taken, and not worth a request.
+    const Estimate unasked{std::vector<std::optional<int64_t>>(scan_.indices.size())};
+    const Estimate& estimate = index.shortcut == Shortcut::kNone || estimate_ ? GetEstimate() : unasked;
+    const auto shards = std::max<int64_t>(std::ssize(laid_out_[position]->shards), 1);
+    const int64_t counted = estimate.matches[position].value_or(INT64_MAX) / shards;
+    const bool is_large = counted >= kCountedPerShard * 9 / 10;
+    const double documents = is_large ? kManyDocuments : static_cast<double>(counted);
+
+    const auto cost = [&](ReadPath path) {
+      return path == table_.settings.forced_path ? -1 : PathCost(read, path, documents, estimate.document_bytes);
+    };
+    for (const ReadPath path : {ReadPath::kDocValues, ReadPath::kPacked}) {
+      const bool is_wanted = table_.settings.forced_path.value_or(path) == path;
+      if (is_wanted && IsPermitted(read, path) && cost(path) < cost(index.path)) index.path = path;
+    }
+    index.trims_source = estimate.document_bytes > kLargeDocumentBytes;
+    const auto rows_that_fit = static_cast<int64_t>(kPageBytes / estimate.document_bytes);
+    index.page_rows = std::min(std::clamp<int64_t>(rows_that_fit, 10, kBatchRows), index.max_result_window);
+    index.pages_in_flight = PagesInFlight(index.path, is_large);
+  }
+
+  // A search of one shard runs on one of the server's threads. With few shards, only ranges can keep it all busy.
+  int PagesInFlight(ReadPath path, bool is_large) const {
+    constexpr size_t kMaxPages = 8;
+    size_t shards = 0;
+    for (size_t i = 0; i < scan_.indices.size(); ++i) shards += std::max<size_t>(laid_out_[i]->shards.size(), 1);
+    size_t cores = 1;  // of the largest backend, for lack of the server's own count
+    for (const Backend& backend : table_.settings.backends) cores = std::max<size_t>(cores, backend.status.workers);
+    const size_t pages = std::min(cores / shards + 1, kMaxPages);
+    if (path == ReadPath::kPacked) return static_cast<int>(std::max<size_t>(pages, 2));
+    return is_large && shards < cores && !table_.settings.forced_path ? static_cast<int>(pages) : 1;
+  }
+
+  const EsTableState& table_;
+  const ScanRequest& request_;
+  const Asker asker_;
+  const std::shared_ptr<const ClusterFacts> facts_;
+  es::Scan scan_;
+  std::vector<const Layout::Index*> laid_out_;  // for each of scan_'s indices
+  std::optional<SummaryPlan> summary_;
+  std::optional<Estimate> estimate_;
+  ScanPlan plan_;
+};
+
+}  // namespace
+
+ScanPlan PlanEsScan(const EsTableState& table, const ScanRequest& request) {
+  return EsScanPlanner(table, request).Plan();
+}
+
+}  // namespace trawl::fe

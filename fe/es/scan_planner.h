@@ -1,0 +1,10 @@
+#pragma once
+
+#include "fe/es/es_table.h"
+
+namespace trawl::fe {
+
+// Decides which indices are read, what each takes over, by which path, and on which backends.
+ScanPlan PlanEsScan(const EsTableState& table, const ScanRequest& request);
+
+}  // namespace trawl::fe

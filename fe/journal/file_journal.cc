@@ -1,0 +1,130 @@
+#include "fe/journal/file_journal.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <fstream>
+
+#include "core/base/error.h"
+#include "core/base/log.h"
+#include "fe/journal/record_file.h"
+
+namespace trawl::fe {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kImageMagic = "TRAWLIMG";
+constexpr std::string_view kLogMagic = "TRAWLLOG";
+constexpr size_t kMinLogBytesToCheckpoint = size_t{256} << 10;
+
+FileDescriptor Open(const fs::path& path, int flags) {
+  FileDescriptor file(open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (!file.valid()) FailWithErrno("open " + path.string());
+  return file;
+}
+
+std::string ReadAll(const fs::path& path) {
+  std::string bytes(fs::file_size(path), '\0');
+  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes)))
+    FailWithErrno("read " + path.string());
+  return bytes;
+}
+
+void WriteAndSync(const FileDescriptor& file, std::string_view bytes, const fs::path& path) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(file.get(), bytes.data(), bytes.size());
+    if (written < 0) FailWithErrno("write " + path.string());
+    bytes.remove_prefix(written);
+  }
+  if (fdatasync(file.get()) != 0) FailWithErrno("sync " + path.string());
+}
+
+}  // namespace
+
+FileJournal::FileJournal(fs::path folder)
+    : folder_(std::move(folder)), image_path_(folder_ / "image"), log_path_(folder_ / "edits.log") {
+  if (fs::create_directories(folder_)) fsync(Open(folder_ / "..", O_RDONLY).get());
+  folder_fd_ = Open(folder_, O_RDONLY | O_DIRECTORY);
+  if (flock(folder_fd_.get(), LOCK_EX | LOCK_NB) != 0) {
+    Fail(ErrorCode::kOther, "{} is in use by another frontend; stop that one, or set another meta_dir",
+         folder_.string());
+  }
+}
+
+void FileJournal::Replay(const std::function<void(std::string_view record)>& apply) {
+  const bool has_image = fs::exists(image_path_);
+  if (has_image) {
+    const std::string bytes = ReadAll(image_path_);
+    const RecordFile image = DecodeRecordFile(bytes, kImageMagic, image_path_);
+    if (image.records.size() != 1 || image.whole_bytes != bytes.size()) FailDamaged(image_path_, "it is not whole");
+    apply(image.records[0]);
+    next_sequence_ = image.first_sequence + 1;
+    image_bytes_ = bytes.size();
+  }
+  if (!fs::exists(log_path_)) {
+    if (has_image) FailDamaged(log_path_, "it is missing");
+    StartLog();
+  }
+
+  const std::string bytes = ReadAll(log_path_);
+  const RecordFile log = DecodeRecordFile(bytes, kLogMagic, log_path_);
+  if (log.first_sequence > next_sequence_) FailDamaged(image_path_, "it is missing, or older than the edit log");
+  if (log.first_sequence + log.records.size() < next_sequence_) FailDamaged(log_path_, "it is older than the image");
+  for (size_t i = next_sequence_ - log.first_sequence; i < log.records.size(); ++i, ++next_sequence_)
+    apply(log.records[i]);
+  if (log.whole_bytes < bytes.size()) {
+    LogWarning("Dropping a torn last record of {} bytes from {}", bytes.size() - log.whole_bytes, log_path_.string());
+  }
+  OpenLog(log.whole_bytes);
+  // With an image always there, a missing log is never taken for a new cluster.
+  if (!has_image) WriteWhole(image_path_, EncodeFileHeader(kImageMagic, 0) + EncodeRecord(0, ""));
+}
+
+void FileJournal::Append(std::string_view record) {
+  if (!log_.valid())
+    Fail(ErrorCode::kOther, "{} could not be written earlier; restart the frontend", log_path_.string());
+  const std::string bytes = EncodeRecord(next_sequence_, record);
+  try {
+    WriteAndSync(log_, bytes, log_path_);
+  } catch (const Error&) {
+    OpenLog(log_bytes_);
+    throw;
+  }
+  log_bytes_ += bytes.size();
+  ++next_sequence_;
+}
+
+void FileJournal::Checkpoint(std::string_view image) {
+  const uint64_t last = next_sequence_ - 1;
+  WriteWhole(image_path_, EncodeFileHeader(kImageMagic, last) + EncodeRecord(last, image));
+  image_bytes_ = image.size();
+  StartLog();
+}
+
+bool FileJournal::WantsCheckpoint() const { return log_bytes_ > std::max(kMinLogBytesToCheckpoint, image_bytes_); }
+
+void FileJournal::WriteWhole(const fs::path& path, std::string_view bytes) const {
+  const fs::path draft = path.string() + ".new";
+  WriteAndSync(Open(draft, O_WRONLY | O_CREAT | O_TRUNC), bytes, draft);
+  fs::rename(draft, path);
+  if (fsync(folder_fd_.get()) != 0) FailWithErrno("sync " + folder_.string());
+}
+
+void FileJournal::StartLog() {
+  const std::string header = EncodeFileHeader(kLogMagic, next_sequence_);
+  log_ = FileDescriptor();  // after the rename it would be a file that no one will read
+  WriteWhole(log_path_, header);
+  OpenLog(header.size());
+}
+
+void FileJournal::OpenLog(size_t whole_bytes) {
+  log_ = FileDescriptor();
+  FileDescriptor log = Open(log_path_, O_WRONLY | O_APPEND);
+  if (ftruncate(log.get(), static_cast<off_t>(whole_bytes)) != 0) FailWithErrno("truncate " + log_path_.string());
+  WriteAndSync(log, "", log_path_);
+  log_ = std::move(log);
+  log_bytes_ = whole_bytes;
+}
+
+}  // namespace trawl::fe

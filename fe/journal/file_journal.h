@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/base/file_descriptor.h"
+#include "fe/journal/journal.h"
+
+namespace trawl::fe {
+
+// A journal in two files of a folder: `image` and `edits.log`.
+class FileJournal final : public Journal {
+ public:
+  // Creates the folder if need be, and locks it. Fails if another process has.
+  explicit FileJournal(std::filesystem::path folder);
+
+  void Replay(const std::function<void(std::string_view record)>& apply) override;
+  void Append(std::string_view record) override;
+  void Checkpoint(std::string_view image) override;
+  bool WantsCheckpoint() const override;
+
+ private:
+  void WriteWhole(const std::filesystem::path& path, std::string_view bytes) const;
+  void StartLog();
+  void OpenLog(size_t whole_bytes);
+
+  const std::filesystem::path folder_;
+  const std::filesystem::path image_path_;
+  const std::filesystem::path log_path_;
+  FileDescriptor folder_fd_;
+  FileDescriptor log_;  // closed after a failure that leaves the file's end in doubt
+  size_t log_bytes_ = 0;
+  size_t image_bytes_ = 0;
+  uint64_t next_sequence_ = 1;
+};
+
+}  // namespace trawl::fe

@@ -1,0 +1,70 @@
+#include "core/expr/build.h"
+#include "fe/optimizer/rules.h"
+
+namespace trawl::fe {
+namespace {
+
+std::vector<ExprPtr*> ExprsOf(logical::Node& node) {
+  std::vector<ExprPtr*> exprs;
+  const auto add_all = [&](ExprList& list) {
+    for (ExprPtr& expr : list) exprs.push_back(&expr);
+  };
+  if (auto* project = node.As<logical::Project>()) {
+    for (ExprList& projection : project->projections) add_all(projection);
+  } else if (auto* aggregate = node.As<logical::Aggregate>()) {
+    add_all(aggregate->keys);
+    for (logical::Aggregate::Call& call : aggregate->calls) {
+      exprs.push_back(&call.argument);
+      add_all(call.distinct);
+    }
+  }
+  return exprs;
+}
+
+bool InlineInput(logical::Node& node) {
+  if (node.As<logical::Aggregate>() != nullptr) {  // an aggregate does not care for the order of its input
+    const auto* sort = node.input().As<logical::Sort>();
+    if (sort != nullptr && sort->limit == kNoLimit) node.inputs[0] = std::move(node.input().inputs[0]);
+  } else if (node.As<logical::Project>() == nullptr) {
+    return false;
+  }
+  const auto* below = node.input().As<logical::Project>();
+  if (below == nullptr || below->projections.size() != 1) return false;
+  const std::vector<ExprPtr*> exprs = ExprsOf(node);
+  ExprList inlined;
+  for (const ExprPtr* expr : exprs) {
+    inlined.push_back(Substitute(*expr, below->outputs, below->projections[0]));
+    if (!inlined.back()) return false;
+  }
+  for (size_t i = 0; i < exprs.size(); ++i) *exprs[i] = inlined[i];
+  node.inputs[0] = std::move(node.input().inputs[0]);
+  return true;
+}
+
+}  // namespace
+
+ExprPtr Substitute(const ExprPtr& expr, std::span<const logical::ColumnId> outputs, const ExprList& definitions) {
+  constexpr size_t kMaxCopiedNodes = 64;  // each level of subqueries could otherwise double the work
+  std::set<size_t> used;
+  CollectColumns(*expr, used);
+  std::map<size_t, ExprPtr> replacements;
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (!used.contains(outputs[i])) continue;
+    if (!expr->is_column() &&
+        (definitions[i]->nodes > kMaxCopiedNodes || expr->depth + definitions[i]->depth > kMaxExprDepth)) {
+      return nullptr;
+    }
+    replacements[outputs[i]] = definitions[i];
+  }
+  if (replacements.size() < used.size()) return nullptr;
+  return ReplaceColumns(expr, [&](const Expr& column) { return replacements.at(column.column); });
+}
+
+void InlineProjects(logical::Plan& plan) {
+  VisitUpwards(plan.root, [](logical::NodePtr& node) {
+    while (InlineInput(*node)) {
+    }
+  });
+}
+
+}  // namespace trawl::fe

@@ -1,0 +1,59 @@
+#include "core/base/overloaded.h"
+#include "fe/optimizer/rules.h"
+
+namespace trawl::fe {
+namespace {
+
+using Needed = std::set<logical::ColumnId>;
+
+void Collect(const ExprList& exprs, Needed& needed) {
+  for (const ExprPtr& expr : exprs) CollectColumns(*expr, needed);
+}
+
+// Keeps the items whose ids are needed.
+template <typename T>
+void KeepNeeded(std::vector<T>& items, std::span<const logical::ColumnId> ids, const Needed& needed) {
+  std::vector<T> kept;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (needed.contains(ids[i])) kept.push_back(items[i]);
+  }
+  items = std::move(kept);
+}
+
+void Prune(logical::Node& node, Needed needed) {
+  Match(
+      node.step,  //
+      [&](logical::Scan& scan) { KeepNeeded(scan.outputs, scan.outputs, needed); },
+      [&](logical::Filter& filter) { Collect(filter.conjuncts, needed); },
+      [&](logical::Sort& sort) {
+        for (const SortKey& key : sort.keys) needed.insert(key.column);
+      },
+      [&](logical::Project& project) {
+        for (ExprList& projection : project.projections) KeepNeeded(projection, project.outputs, needed);
+        KeepNeeded(project.outputs, project.outputs, needed);
+        needed.clear();
+        for (const ExprList& projection : project.projections) Collect(projection, needed);
+      },
+      [&](logical::Aggregate& aggregate) {
+        const std::span ids(aggregate.outputs);
+        needed.insert(ids.begin(), ids.begin() + std::ssize(aggregate.keys));
+        KeepNeeded(aggregate.calls, ids.subspan(aggregate.keys.size()), needed);
+        KeepNeeded(aggregate.outputs, ids, needed);
+        needed.clear();
+        Collect(aggregate.keys, needed);
+        for (const logical::Aggregate::Call& call : aggregate.calls) {
+          CollectColumns(*call.argument, needed);
+          Collect(call.distinct, needed);
+        }
+      },
+      [](auto&) {});
+  for (const logical::NodePtr& input : node.inputs) Prune(*input, needed);
+}
+
+}  // namespace
+
+void PruneColumns(logical::Plan& plan) {
+  Prune(*plan.root, {plan.root->outputs().begin(), plan.root->outputs().end()});
+}
+
+}  // namespace trawl::fe

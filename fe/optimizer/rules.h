@@ -1,0 +1,36 @@
+#pragma once
+
+#include "fe/binder/logical_plan.h"
+
+namespace trawl::fe {
+
+// One file each. Constants need no rule: they are folded as expressions are built.
+
+// Moves each conjunct as far down as it can go, which is into the scan if nothing is in the way.
+void PushFilters(logical::Plan& plan);
+// Turns aggregates with DISTINCT into two plain ones: the first groups by the distinct values too.
+void SplitDistinct(logical::Plan& plan);
+// Drops whatever computes a column that is not used.
+void PruneColumns(logical::Plan& plan);
+// Writes a projection into the projection or aggregate above it.
+void InlineProjects(logical::Plan& plan);
+// Tells sorts and scans how few rows are wanted.
+void PushLimits(logical::Plan& plan);
+// Asks each table how it will be read, and how much of the aggregate above it it takes over.
+void PlanScans(logical::Plan& plan);
+
+inline void Optimize(logical::Plan& plan) {
+  for (const auto rule : {PushFilters, PruneColumns, InlineProjects, SplitDistinct, PushLimits, PlanScans}) rule(plan);
+}
+
+// Calls `visit` on every node, inputs first. It may replace the node.
+template <typename Visit>
+void VisitUpwards(logical::NodePtr& node, const Visit& visit) {
+  for (logical::NodePtr& input : node->inputs) VisitUpwards(input, visit);
+  visit(node);
+}
+
+// `expr` with each of `outputs` replaced by its definition. Null if it uses another column, or would grow too much.
+ExprPtr Substitute(const ExprPtr& expr, std::span<const logical::ColumnId> outputs, const ExprList& definitions);
+
+}  // namespace trawl::fe

@@ -1,0 +1,119 @@
+#include "core/base/text.h"
+#include "fe/es/asker.h"
+#include "fe/es/index_list.h"
+#include "fe/session/statements.h"
+
+namespace trawl::fe {
+namespace {
+
+TableName InDefaultCatalog(TableName name) {
+  if (!name.catalog.empty()) {
+    Fail(ErrorCode::kNotSupported, "Catalog '{}' shows a cluster's indices, and takes no DDL; SET CATALOG {} first",
+         name.catalog, kDefaultCatalog);
+  }
+  return name;
+}
+
+// Two columns may differ only in case where two fields do.
+void CheckColumns(const EsTable& table) {
+  const Schema& schema = table.state().layout->definitions->schema;
+  std::map<std::string, std::string> seen;
+  for (const ColumnDef& column : table.state().declared) {
+    const std::string field = schema.FieldNamed(column.name).value_or(ToLower(column.name));
+    if (!seen.try_emplace(field, column.name).second)
+      Fail(ErrorCode::kDuplicateColumn, "Duplicate column name '{}'", column.name);
+  }
+}
+
+void CheckCatalog(const Properties& properties, const StatementCall& call) {
+  const StatementEnvironment environment(call.services, call.session);
+  const EsOptions options = call.services.sync.OptionsOf(properties, true);
+  ListIndices(call.services.sync.ClusterFor(options)->MakeAsker(*environment.query()), false);
+}
+
+// One process under two names would be given two shares of a query under one identity.
+void CheckIsNew(const Address& address, const std::vector<Backend>& known) {
+  const std::vector<std::string> ips = ResolveHost(address.host);
+  if (ips.empty()) Fail(ErrorCode::kOther, "Unknown host '{}'", address.host);
+  for (const Backend& backend : known) {
+    if (backend.heartbeat.port == address.port && std::ranges::find_first_of(ips, backend.ips) != ips.end()) {
+      Fail(ErrorCode::kOther, "Backend {} already exists", backend.heartbeat.ToString());
+    }
+  }
+}
+
+}  // namespace
+
+void Execute(const sql::CreateDatabase& create, const StatementCall& call) {
+  call.services.catalog.CreateDatabase(InDefaultCatalog(call.session.DatabaseNamed(create.name)).database,
+                                       create.if_not_exists);
+}
+
+void Execute(const sql::CreateTable& create, const StatementCall& call) {
+  const TableName name = InDefaultCatalog(call.session.TableNamed(create.name));
+  const TableDef definition{create.columns, MergeProperties({}, create.properties, false), create.comment};
+  FieldSet array_fields;
+  if (call.services.catalog.snapshot()->Database(name.database).tables.Find(name.table) == nullptr) {
+    const StatementEnvironment environment(call.services, call.session);
+    const std::shared_ptr<const EsTable> table = environment.tables().Try(name, definition);
+    CheckColumns(*table);
+    table->WarmUp();
+    array_fields = table->state().array_fields;
+  }
+  call.services.catalog.CreateTable(name, definition, array_fields, create.if_not_exists);
+}
+
+void Execute(const sql::CreateCatalog& create, const StatementCall& call) {
+  if (CatalogNamed(create.name).empty()) Fail(ErrorCode::kDatabaseExists, "Catalog '{}' already exists", create.name);
+  const Properties properties = MergeProperties({}, create.properties, true);
+  if (call.services.catalog.snapshot()->catalogs.Find(create.name) == nullptr) CheckCatalog(properties, call);
+  call.services.catalog.CreateCatalog(create.name, properties, create.comment, create.if_not_exists);
+}
+
+void Execute(const sql::Drop& drop, const StatementCall& call) {
+  CatalogStore& catalog = call.services.catalog;
+  SessionState& session = call.session;
+  if (drop.kind == sql::ObjectKind::kTable)
+    return catalog.DropTable(InDefaultCatalog(session.TableNamed(drop.name)), drop.if_exists);
+  if (drop.kind == sql::ObjectKind::kDatabase) {
+    catalog.DropDatabase(InDefaultCatalog(session.DatabaseNamed(drop.name)).database, drop.if_exists);
+    if (session.catalog.empty() && session.database == drop.name.back()) session.database.clear();
+    return;
+  }
+  catalog.DropCatalog(drop.name[0], drop.if_exists);
+  if (session.catalog == drop.name[0]) session.catalog = session.database = "";
+}
+
+void Execute(const sql::AlterProperties& alter, const StatementCall& call) {
+  const std::shared_ptr<const Snapshot> snapshot = call.services.catalog.snapshot();
+  const bool is_catalog = alter.kind == sql::ObjectKind::kCatalog;
+  const TableName name = is_catalog ? TableName{alter.name[0]} : InDefaultCatalog(call.session.TableNamed(alter.name));
+  const Properties& old =
+      is_catalog ? snapshot->Catalog(name.catalog).properties : snapshot->Table(name.database, name.table)->properties;
+  const Properties properties = MergeProperties(old, alter.properties, is_catalog);
+  if (is_catalog) {
+    CheckCatalog(properties, call);
+  } else {
+    StatementEnvironment(call.services, call.session)
+        .tables()
+        .Try(name, {snapshot->Table(name.database, name.table)->columns, properties});
+  }
+  call.services.catalog.ReplaceProperties(name, old, properties);
+}
+
+void Execute(const sql::AlterBackends& alter, const StatementCall& call) {
+  std::vector<Address> addresses;
+  for (const std::string& text : alter.addresses) {
+    const std::optional<Address> address = Address::Parse(Trim(text));
+    if (!address)
+      Fail(ErrorCode::kSyntax, "A backend is named by host:heartbeat_service_port, not by '{}'", Abbreviate(text));
+    if (alter.adds) CheckIsNew(*address, call.services.membership.All());
+    addresses.push_back(*address);
+  }
+  alter.adds ? call.services.catalog.AddBackends(addresses) : call.services.catalog.DropBackends(addresses);
+  call.services.membership.FollowCatalog();
+}
+
+void Execute(const sql::CreateImage&, const StatementCall& call) { call.services.catalog.Checkpoint(); }
+
+}  // namespace trawl::fe

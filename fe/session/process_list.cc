@@ -1,0 +1,67 @@
+#include "fe/session/process_list.h"
+
+namespace trawl::fe {
+namespace {
+
+void Stop(const ProcessList::Process& process, bool only_query) {
+  if (process.query) process.query->Abort({ErrorCode::kCancelled, "Query execution was interrupted"});
+  if (!only_query) process.peer.disconnect();
+}
+
+}  // namespace
+
+ProcessList::ProcessList() : supervisor_(std::chrono::milliseconds(100), [this] { Supervise(); }) {}
+
+uint64_t ProcessList::Add(Peer peer) {
+  const std::lock_guard lock(mutex_);
+  processes_[next_id_].peer = std::move(peer);
+  return next_id_++;
+}
+
+void ProcessList::Remove(uint64_t id) {
+  const std::lock_guard lock(mutex_);
+  processes_.erase(id);
+}
+
+void ProcessList::BeginStatement(uint64_t id, std::string statement, std::chrono::seconds timeout) {
+  const std::lock_guard lock(mutex_);
+  Process& process = processes_.at(id);
+  process.statement = std::move(statement);
+  process.since = Clock::now();
+  process.deadline = timeout.count() > 0 ? process.since + timeout : Clock::time_point::max();
+}
+
+void ProcessList::SetQuery(uint64_t id, std::shared_ptr<QueryState> query) {
+  const std::lock_guard lock(mutex_);
+  const std::shared_ptr<QueryState> last = std::exchange(processes_.at(id).query, std::move(query));
+  if (last && last->is_aborted() && last->reason().code() == ErrorCode::kCancelled) last->ThrowIfAborted();
+}
+
+void ProcessList::EndStatement(uint64_t id, std::string database) {
+  const std::lock_guard lock(mutex_);
+  Process& process = processes_.at(id);
+  process = {std::move(process.peer), std::move(database)};
+}
+
+void ProcessList::Kill(uint64_t id, bool only_query) {
+  const std::lock_guard lock(mutex_);
+  if (!processes_.contains(id)) Fail(ErrorCode::kUnknownConnection, "Unknown thread id: {}", id);
+  Stop(processes_[id], only_query);
+}
+
+std::map<uint64_t, ProcessList::Process> ProcessList::Snapshot() const {
+  const std::lock_guard lock(mutex_);
+  return processes_;
+}
+
+void ProcessList::Supervise() {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [id, process] : processes_) {
+    if (!process.query) continue;
+    if (Clock::now() > process.deadline)
+      process.query->Abort({ErrorCode::kTimeout, "The query ran for longer than query_timeout allows"});
+    if (process.peer.has_left()) Stop(process, true);
+  }
+}
+
+}  // namespace trawl::fe

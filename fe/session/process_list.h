@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "core/base/periodic_task.h"
+#include "core/exec/query_state.h"
+
+namespace trawl::fe {
+
+// The connections and what they are running. It stops a query whose time is up or whose client has gone. Thread-safe.
+class ProcessList {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  // These two are called from other threads, for as long as the process is listed.
+  struct Peer {
+    std::string address;
+    std::function<bool()> has_left;
+    std::function<void()> disconnect;
+  };
+
+  struct Process {
+    Peer peer;
+    std::string database;
+    std::string statement;  // with secrets masked; empty while idle
+    Clock::time_point since = Clock::now();
+    Clock::time_point deadline = Clock::time_point::max();
+    std::shared_ptr<QueryState> query;  // null while idle
+  };
+
+  ProcessList();
+
+  uint64_t Add(Peer peer);
+  void Remove(uint64_t id);
+
+  // A timeout of 0 is none.
+  void BeginStatement(uint64_t id, std::string statement, std::chrono::seconds timeout);
+  // A statement may make several attempts, each with a state of its own. Fails if the last one was killed.
+  void SetQuery(uint64_t id, std::shared_ptr<QueryState> query);
+  void EndStatement(uint64_t id, std::string database);
+
+  void Kill(uint64_t id, bool only_query);
+  std::map<uint64_t, Process> Snapshot() const;
+
+ private:
+  void Supervise();
+
+  mutable std::mutex mutex_;
+  std::map<uint64_t, Process> processes_;  // guarded by mutex_
+  uint64_t next_id_ = 1;                   // guarded by mutex_
+  PeriodicTask supervisor_;
+};
+
+}  // namespace trawl::fe

@@ -1,0 +1,87 @@
+#include "fe/binder/binder.h"
+#include "fe/coordinator/explain.h"
+#include "fe/optimizer/rules.h"
+#include "fe/session/statements.h"
+
+namespace trawl::fe {
+namespace {
+
+constexpr int kMaxLostBackends = 2;
+
+// Plans and runs again, as long as no row has left, when a backend is lost or a column turns out to hold arrays.
+template <typename Attempt>
+void RunWithRetries(const StatementCall& call, Attempt attempt) {
+  int lost_backends = 0;
+  std::string promoted;
+  while (true) {
+    StatementEnvironment environment(call.services, call.session);
+    try {
+      return attempt(environment);
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::kSeveralValues && environment.PromoteToArray(error.column())) {
+        promoted = error.column();
+        if (call.result.Retract()) continue;
+        Fail(error.code(), "Column {} was found to hold arrays, and is an ARRAY from now on; run the query again",
+             promoted);
+      }
+      if (error.code() == ErrorCode::kBadArguments && !promoted.empty()) {
+        Fail(error.code(), "Column {} was found to hold arrays, and is an ARRAY from now on. {}", promoted,
+             error.what());
+      }
+      if (error.code() != ErrorCode::kBackendLost) throw;
+      call.services.membership.Recheck();
+      if (++lost_backends > kMaxLostBackends || !call.result.Retract()) throw;
+    }
+  }
+}
+
+logical::Plan BindQuery(const sql::Select& select, StatementEnvironment& environment, const Variables& variables) {
+  logical::Plan plan = BindSelect(select, environment);
+  const auto limit = static_cast<uint64_t>(variables.Number("sql_select_limit"));
+  if (!select.limit && limit != kNoLimit) plan.root = logical::MakeNode(logical::Limit{0, limit}, std::move(plan.root));
+  return plan;
+}
+
+}  // namespace
+
+void RunPlan(logical::Plan plan, const StatementEnvironment& environment, const StatementCall& call) {
+  Optimize(plan);
+  const DistributedPlan distributed = Distribute(plan, environment.backends());
+  call.result.Begin(plan.result);
+  call.services.coordinator.Run(distributed, environment.query(), [&](const Batch& batch) { call.result.Add(batch); });
+}
+
+void Execute(const sql::Select& select, const StatementCall& call) {
+  RunWithRetries(call, [&](StatementEnvironment& environment) {
+    RunPlan(BindQuery(select, environment, call.session.variables), environment, call);
+  });
+}
+
+void Execute(const sql::Explain& explain, const StatementCall& call) {
+  RunWithRetries(call, [&](StatementEnvironment& environment) {
+    const auto start = std::chrono::steady_clock::now();
+    const auto milliseconds = [&] {
+      return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    };
+    logical::Plan plan = BindQuery(explain.select, environment, call.session.variables);
+    Optimize(plan);
+    const DistributedPlan distributed = Distribute(plan, environment.backends());
+    std::vector<std::string> lines;
+    Profiles profiles;
+    if (explain.analyzes) {
+      const double planning = milliseconds();
+      size_t rows = 0;
+      profiles = call.services.coordinator.Run(distributed, environment.query(),
+                                               [&](const Batch& batch) { rows += batch.rows; });
+      lines.push_back(fmt::format("QUERY {}: rows={} time={:.2f}ms planning={:.2f}ms", environment.query()->id(), rows,
+                                  milliseconds(), planning));
+    }
+    std::ranges::move(Explain(distributed, profiles), std::back_inserter(lines));
+    ColumnBuilder text(kString);
+    for (const std::string& line : lines) text.AppendString(line);
+    call.result.Begin({{"Explain String", kString}});
+    call.result.Add({{text.Finish()}, lines.size()});
+  });
+}
+
+}  // namespace trawl::fe

@@ -1,0 +1,77 @@
+#include "core/base/text.h"
+#include "core/expr/function.h"
+#include "fe/session/listings.h"
+
+namespace trawl::fe {
+
+Listing ListBackends(const ListingRequest& request) {
+  Listing listing{{{"BackendId", kBigInt},
+                   {"IP", kString},
+                   {"HeartbeatPort", kInt},
+                   {"BePort", kInt},
+                   {"BrpcPort", kInt},
+                   {"LastStartTime", kDateTime},
+                   {"LastHeartbeat", kDateTime},
+                   {"Alive", kString},
+                   {"ErrMsg", kString},
+                   {"Version", kString},
+                   {"CpuCores", kInt},
+                   {"NumRunningQueries", kInt}}};
+  for (const Backend& backend : request.services.membership.All()) {
+    const rpc::BackendStatus& status = backend.status;
+    listing.rows.push_back(
+        {Value::Integer(backend.id), Value::Text(backend.heartbeat.host), Value::Integer(backend.heartbeat.port),
+         Value::Integer(status.be_port), Value::Integer(status.brpc_port),
+         TimeOfDay(status.start_time, request.session), TimeOfDay(backend.last_heartbeat, request.session),
+         Value::Text(backend.is_alive ? "true" : "false"), Value::Text(backend.error), Value::Text(status.version),
+         Value::Integer(status.workers), Value::Integer(status.running_queries)});
+  }
+  return listing;
+}
+
+Listing ListProcesses(const ListingRequest& request) {
+  constexpr size_t kShortStatementBytes = 100;
+  Listing listing{{{"Id", kBigInt},
+                   {"User", kString},
+                   {"Host", kString},
+                   {"db", kString},
+                   {"Command", kString},
+                   {"Time", kBigInt},
+                   {"State", kString},
+                   {"Info", kString},
+                   {"QueryId", kString}}};
+  const auto text_or_null = [](const std::string& text) { return text.empty() ? Value() : Value::Text(text); };
+  for (const auto& [id, process] : request.services.processes.Snapshot()) {
+    const bool is_idle = process.statement.empty();
+    const auto seconds =
+        std::chrono::duration_cast<std::chrono::seconds>(ProcessList::Clock::now() - process.since).count();
+    listing.rows.push_back(
+        {Value::Integer(id), Value::Text("root"), Value::Text(process.peer.address), text_or_null(process.database),
+         Value::Text(is_idle ? "Sleep" : "Query"), Value::Integer(seconds), Value::Text(is_idle ? "" : "executing"),
+         text_or_null(request.show.is_full ? process.statement : Abbreviate(process.statement, kShortStatementBytes)),
+         text_or_null(process.query ? process.query->id() : "")});
+  }
+  return listing;
+}
+
+Listing ListVariables(const ListingRequest& request) {
+  Listing listing{Listing::TextColumns({"Variable_name", "Value"})};
+  for (const auto& [name, value] : request.session.variables.AllAsText())
+    listing.rows.push_back({Value::Text(name), Value::Text(value)});
+  return listing;
+}
+
+Listing ListFunctions(const ListingRequest&) {
+  std::set<std::string> names;
+  for (const auto& [name, function] : BuiltInFunctions().functions()) {
+    if (IsLetter(name[0])) names.insert(name);
+  }
+  Listing listing{Listing::TextColumns({"Function"})};
+  for (const std::string& name : names) listing.rows.push_back({Value::Text(name)});
+  return listing;
+}
+
+// What MySQL would warn of is an error here, or nothing.
+Listing ListWarnings(const ListingRequest&) { return {{{"Level", kString}, {"Code", kInt}, {"Message", kString}}}; }
+
+}  // namespace trawl::fe

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string_view>
+
+#include "fe/session/result_writer.h"
+#include "fe/session/services.h"
+#include "fe/session/session_state.h"
+
+namespace trawl::fe {
+
+// One client's statements, whatever protocol they come by. For one thread. `services` outlives it.
+class Session {
+ public:
+  Session(const Services& services, const ProcessList::Peer& peer, const std::string& user);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  const SessionState& state() const { return state_; }
+
+  // Runs the statement that begins at `position`, and moves that past it. Unless `may_be_followed`, it must be the
+  // last.
+  void ExecuteNext(std::string_view sql, size_t& position, bool may_be_followed, ResultWriter& result);
+
+  // `name` is a database, or catalog.database.
+  void UseDatabase(const std::string& name, ResultWriter& result);
+  // For completing names, so it sends no request, and may be out of date or empty.
+  std::vector<ColumnDef> KnownColumns(const std::string& table) const;
+  void ResetVariables() { state_.variables = {}; }
+
+ private:
+  const Services& services_;
+  SessionState state_;
+};
+
+}  // namespace trawl::fe

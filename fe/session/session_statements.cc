@@ -1,0 +1,40 @@
+#include "fe/binder/binder.h"
+#include "fe/session/statements.h"
+
+namespace trawl::fe {
+
+void Execute(const sql::Use& use, const StatementCall& call) {
+  const std::shared_ptr<const Snapshot> snapshot = call.services.catalog.snapshot();
+  const TableName name = use.kind == sql::ObjectKind::kDatabase ? call.session.DatabaseNamed(use.name)
+                                                                : TableName{CatalogNamed(use.name[0])};
+  if (!name.catalog.empty()) {
+    snapshot->Catalog(name.catalog);
+  } else if (!name.database.empty()) {
+    snapshot->Database(name.database);
+  }
+  call.session.catalog = name.catalog;
+  call.session.database = name.catalog.empty() ? name.database : kCatalogDatabase;
+}
+
+// All the assignments are made, or none.
+void Execute(const sql::Set& set, const StatementCall& call) {
+  SessionState changed = call.session;
+  for (const sql::Assignment& assignment : set.assignments) {
+    const ExprPtr value =
+        assignment.value ? BindConstant(*assignment.value, StatementEnvironment(call.services, changed)) : nullptr;
+    if (!assignment.is_user_variable) {
+      changed.variables.Set(assignment.variable, value);
+    } else if (value) {
+      changed.variables.SetUser(assignment.variable, value);
+    } else {
+      Fail(ErrorCode::kSyntax, "A user variable has no DEFAULT");
+    }
+  }
+  call.session = std::move(changed);
+}
+
+void Execute(const sql::Kill& kill, const StatementCall& call) {
+  call.services.processes.Kill(kill.connection, kill.only_query);
+}
+
+}  // namespace trawl::fe

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "fe/binder/environment.h"
+#include "fe/session/services.h"
+#include "fe/session/session_state.h"
+#include "fe/session/table_opener.h"
+
+namespace trawl::fe {
+
+// One attempt at one statement: its query id, its view of the session and of the backends, and the tables that it has
+// opened. KILL and the timeout reach it from when it is made.
+class StatementEnvironment final : public Environment {
+ public:
+  StatementEnvironment(const Services& services, const SessionState& session);
+
+  const SessionFacts& facts() const override { return facts_; }
+  std::shared_ptr<const Table> OpenTable(const sql::Name& name) override;
+  ExprPtr SystemVariable(const std::string& name) const override { return session_.variables.Get(name); }
+  ExprPtr UserVariable(const std::string& name) const override { return session_.variables.GetUser(name); }
+
+  const std::shared_ptr<QueryState>& query() const { return query_; }
+  const TableOpener& tables() const { return tables_; }
+  // Those that were alive when the first table was opened.
+  const std::vector<Backend>& backends() const { return backends_; }
+
+  // Makes an inferred column of an opened table an ARRAY, durably. Returns false if there is no such column.
+  bool PromoteToArray(const std::string& column);
+
+ private:
+  const Services& services_;
+  const SessionState& session_;
+  const SessionFacts facts_;
+  const std::shared_ptr<QueryState> query_;
+  const TableOpener tables_;
+  std::vector<Backend> backends_;
+  std::vector<std::pair<TableName, std::shared_ptr<const EsTable>>> opened_;
+};
+
+}  // namespace trawl::fe

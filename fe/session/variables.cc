@@ -1,0 +1,148 @@
+#include "fe/session/variables.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/base/version.h"
+#include "core/column/format.h"
+#include "core/column/time_zone.h"
+#include "core/expr/build.h"
+
+namespace trawl::fe {
+namespace {
+
+// The value's own form, or null if the variable cannot have it.
+using Check = ExprPtr (*)(const Expr& given, const std::string& text);
+
+struct Definition {
+  ExprPtr initial;
+  Check check;  // null for a variable that cannot be set
+};
+
+ExprPtr AnyText(const Expr& given, const std::string& text) {
+  return given.is_null() ? MakeNull(kString) : MakeString(text);
+}
+
+ExprPtr Switch(const Expr&, const std::string& text) {
+  const std::string word = ToLower(text);
+  if (word == "1" || word == "on" || word == "true") return MakeBoolean(true);
+  return word == "0" || word == "off" || word == "false" ? MakeBoolean(false) : nullptr;
+}
+
+ExprPtr Count(const Expr&, const std::string& text) {
+  return ParseInteger<uint64_t>(text) ? MakeNumber(text) : nullptr;
+}
+
+ExprPtr Zone(const Expr&, const std::string& text) {
+  TimeZone::Named(text);
+  return MakeString(text);
+}
+
+ExprPtr ReadPathName(const Expr&, const std::string& text) {
+  const std::string name = ToLower(text);
+  return name == "auto" || name == "source" || name == "docvalues" || name == "packed" || name == "cache"
+             ? MakeString(name)
+             : nullptr;
+}
+
+// Modes that would change how statements are read are refused, not ignored.
+ExprPtr SqlMode(const Expr&, const std::string& text) {
+  const std::string modes = ToUpper(text);
+  for (const char* unsupported : {"ANSI", "NO_BACKSLASH_ESCAPES", "PIPES_AS_CONCAT", "HIGH_NOT_PRECEDENCE"}) {
+    if (modes.find(unsupported) != std::string::npos) return nullptr;
+  }
+  return MakeString(modes);
+}
+
+const std::map<std::string, Definition>& Definitions() {
+  static const std::map<std::string, Definition> kDefinitions = {
+      {"enable_es_pushdown", {MakeBoolean(true), Switch}},
+      {"enable_es_cache", {MakeBoolean(true), Switch}},
+      {"es_read_path", {MakeString("auto"), ReadPathName}},
+      {"query_timeout", {MakeInteger(0), Count}},
+      {"query_mem_limit", {MakeInteger(int64_t{8} << 30), Count}},
+      {"sql_select_limit", {MakeNumber("18446744073709551615"), Count}},
+      {"time_zone", {MakeString("UTC"), Zone}},
+      {"wait_timeout", {MakeInteger(28'800), Count}},
+      // Clients read and set the rest, which change nothing.
+      {"auto_increment_increment", {MakeInteger(1), Count}},
+      {"autocommit", {MakeBoolean(true), Switch}},
+      {"character_set_client", {MakeString("utf8mb4"), AnyText}},
+      {"character_set_connection", {MakeString("utf8mb4"), AnyText}},
+      {"character_set_database", {MakeString("utf8mb4"), nullptr}},
+      {"character_set_results", {MakeString("utf8mb4"), AnyText}},
+      {"character_set_server", {MakeString("utf8mb4"), nullptr}},
+      {"collation_connection", {MakeString("utf8mb4_bin"), AnyText}},
+      {"collation_database", {MakeString("utf8mb4_bin"), nullptr}},
+      {"collation_server", {MakeString("utf8mb4_bin"), nullptr}},
+      {"init_connect", {MakeString(""), nullptr}},
+      {"interactive_timeout", {MakeInteger(28'800), Count}},
+      {"license", {MakeString(""), nullptr}},
+      {"lower_case_table_names", {MakeInteger(0), nullptr}},
+      {"max_allowed_packet", {MakeInteger(kMaxPacketBytes), nullptr}},
+      {"max_join_size", {MakeInteger(INT64_MAX), Count}},
+      {"net_read_timeout", {MakeInteger(30), Count}},
+      {"net_write_timeout", {MakeInteger(60), Count}},
+      {"performance_schema", {MakeBoolean(false), nullptr}},
+      {"sql_mode", {MakeString("ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES"), SqlMode}},
+      {"sql_safe_updates", {MakeBoolean(false), Switch}},
+      {"system_time_zone", {MakeString("UTC"), nullptr}},
+      {"transaction_isolation", {MakeString("REPEATABLE-READ"), AnyText}},
+      {"transaction_read_only", {MakeBoolean(false), Switch}},
+      {"version", {MakeString(ServerVersionText()), nullptr}},
+      {"version_comment", {MakeString("Trawl"), nullptr}},
+  };
+  return kDefinitions;
+}
+
+const std::pair<const std::string, Definition>& Find(const std::string& name) {
+  const auto found = Definitions().find(name.starts_with("tx_") ? "transaction_" + name.substr(3) : name);
+  if (found != Definitions().end()) return *found;
+  std::vector<std::string> names;
+  for (const auto& [known, definition] : Definitions()) names.push_back(known);
+  Fail(ErrorCode::kUnknownVariable, "Unknown system variable '{}'{}", Abbreviate(name), SuggestNearest(name, names));
+}
+
+}  // namespace
+
+std::string ServerVersionText() { return fmt::format("8.0.33-Trawl-{}", kVersion); }
+
+ExprPtr Variables::Get(const std::string& name) const {
+  const auto& [own_name, definition] = Find(name);
+  const auto changed = changed_.find(own_name);
+  return changed != changed_.end() ? changed->second : definition.initial;
+}
+
+void Variables::Set(const std::string& name, const ExprPtr& value) {
+  const auto& [own_name, definition] = Find(name);
+  if (definition.check == nullptr) Fail(ErrorCode::kReadOnlyVariable, "Variable '{}' is a read only variable", name);
+  const std::string text = value ? ToText(value->value, value->type) : "";
+  ExprPtr checked = value ? definition.check(*value, text) : definition.initial;
+  if (!checked)
+    Fail(ErrorCode::kBadVariableValue, "Variable '{}' can't be set to the value of '{}'", name, Abbreviate(text));
+  changed_[own_name] = std::move(checked);
+}
+
+ExprPtr Variables::GetUser(const std::string& name) const {
+  const auto found = user_.find(name);
+  return found != user_.end() ? found->second : MakeNull();
+}
+
+std::map<std::string, std::string> Variables::AllAsText() const {
+  std::map<std::string, std::string> all;
+  for (const auto& [name, definition] : Definitions()) {
+    const ExprPtr value = Get(name);
+    all[name] = value->type != kBoolean       ? ToText(value->value, value->type)
+                : value->value.integer() != 0 ? "ON"
+                                              : "OFF";
+  }
+  return all;
+}
+
+std::optional<es::ReadPath> Variables::ForcedReadPath() const {
+  const std::string name = Text("es_read_path");
+  if (name == "source") return es::ReadPath::kSource;
+  if (name == "docvalues") return es::ReadPath::kDocValues;
+  return name == "packed" ? std::optional(es::ReadPath::kPacked) : std::nullopt;
+}
+
+}  // namespace trawl::fe

@@ -1,0 +1,177 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/column/type.h"
+
+namespace trawl::sql {
+
+// What a statement says, before any name in it has been looked up.
+
+// Its dotted parts: [catalog.][database.]table, or [table.]column.
+using Name = std::vector<std::string>;
+
+struct Expr {
+  enum class Kind : uint8_t {
+    kNull,
+    kBoolean,  // text: "true" or "false"
+    kNumber,
+    kString,
+    kName,
+    kStar,            // name: the table before it, if any
+    kSystemVariable,  // text: in lower case
+    kUserVariable,
+    kCall,  // text: the function or operator, in lower case
+    kCast,
+    kAnd,
+    kOr,
+    kIn,          // children: the operand, and then the list
+    kBetween,     // children: the operand, low, high
+    kCase,        // children: condition, result ..., otherwise
+    kSimpleCase,  // children: the operand, then value, result ..., otherwise
+  };
+
+  Kind kind = Kind::kNull;
+  std::string text;
+  std::vector<Expr> children;
+  Name name;
+  Type type;                 // of a cast
+  bool is_distinct = false;  // of an aggregate call
+  size_t depth = 1;
+};
+
+struct Select;
+
+struct TableReference {
+  Name name;  // empty for a subquery
+  std::shared_ptr<const Select> subquery;
+  std::string alias;
+  std::vector<std::string> column_aliases;
+};
+
+struct SelectItem {
+  Expr expr;
+  std::string name;  // its alias, or else as it was written
+};
+
+struct OrderItem {
+  Expr expr;
+  bool descending = false;
+  bool nulls_first = true;
+};
+
+struct Select {
+  bool is_distinct = false;
+  std::vector<SelectItem> items;
+  std::optional<TableReference> from;
+  std::optional<Expr> where;
+  std::vector<Expr> group_by;
+  std::optional<Expr> having;
+  std::vector<OrderItem> order_by;
+  std::optional<uint64_t> limit;
+  uint64_t offset = 0;
+};
+
+struct Explain {
+  Select select;
+  bool analyzes = false;
+};
+
+using Properties = std::vector<std::pair<std::string, std::string>>;
+
+struct CreateDatabase {
+  Name name;
+  bool if_not_exists;
+};
+
+struct CreateTable {
+  Name name;
+  bool if_not_exists;
+  std::vector<ColumnDef> columns;
+  std::string comment;
+  Properties properties;
+};
+
+struct CreateCatalog {
+  std::string name;
+  bool if_not_exists;
+  std::string comment;
+  Properties properties;
+};
+
+enum class ObjectKind : uint8_t { kCatalog, kDatabase, kTable };
+
+struct Drop {
+  ObjectKind kind;
+  Name name;
+  bool if_exists;
+};
+
+struct AlterProperties {
+  ObjectKind kind;
+  Name name;
+  Properties properties;
+};
+
+struct AlterBackends {
+  bool adds;
+  std::vector<std::string> addresses;
+};
+
+struct CreateImage {};
+
+// USE, SWITCH and SET CATALOG.
+struct Use {
+  ObjectKind kind;
+  Name name;
+};
+
+struct Assignment {
+  std::string variable;
+  bool is_user_variable = false;
+  std::optional<Expr> value;  // none for DEFAULT
+};
+
+struct Set {
+  std::vector<Assignment> assignments;
+};
+
+struct Show {
+  enum class Subject : uint8_t {
+    kBackends,
+    kCatalogs,
+    kColumns,
+    kCreateCatalog,
+    kCreateTable,
+    kDatabases,
+    kFunctions,
+    kProcessList,
+    kTables,
+    kTableStatus,
+    kVariables,
+    kWarnings,
+  };
+
+  Subject subject = Subject::kBackends;
+  bool is_full = false;
+  Name name;
+  std::optional<std::string> like;
+  std::optional<Expr> where;
+};
+
+struct Kill {
+  uint64_t connection;
+  bool only_query;
+};
+
+// BEGIN, COMMIT and ROLLBACK, which have nothing to do while no statement writes rows.
+struct TransactionControl {};
+
+using Statement = std::variant<Select, Explain, CreateDatabase, CreateTable, CreateCatalog, Drop, AlterProperties,
+                               AlterBackends, CreateImage, Use, Set, Show, Kill, TransactionControl>;
+
+}  // namespace trawl::sql
