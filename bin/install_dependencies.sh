@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Installs the Debian 12 packages that are missing, with sudo unless run as root.
+#
+#   install_dependencies.sh [--lint]
+#
+# They cover building, running and testing; --lint adds the tools of bin/lint.sh.
+set -euo pipefail
+# shellcheck source=bin/common.sh
+source "$(dirname "$0")/common.sh"
+
+packages=(
+  ca-certificates ccache cmake curl g++ mariadb-client mold ninja-build openssl pkg-config python3 python3-pymysql tzdata
+  libabsl-dev libboost-dev libcli11-dev libcurl4-openssl-dev libfast-float-dev libfmt-dev libgrpc++-dev libjemalloc-dev
+  libprotobuf-dev libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libthrift-dev libutf8proc-dev libxxhash-dev
+  nlohmann-json3-dev protobuf-compiler protobuf-compiler-grpc thrift-compiler
+  libcpp-httplib-dev libgmock-dev libgtest-dev libmariadb-dev librapidcheck-dev
+)
+case "${1:-}" in
+  "") ;;
+  --lint) packages+=(clang-format clang-tidy git jq mypy shellcheck) ;;
+  *) usage ;;
+esac
+
+command -v dpkg-query >/dev/null || die "this is not Debian; install the equivalents of: ${packages[*]}"
+missing=()
+for package in "${packages[@]}"; do
+  [[ "$(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null)" == installed ]] || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+say "Installing ${missing[*]}"
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"
