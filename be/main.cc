@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <thread>
 
 #include "be/exchange/exchange_server.h"

@@ -9,7 +9,7 @@ set -euo pipefail
 # shellcheck source=bin/common.sh
 source "$(dirname "$0")/common.sh"
 
-[[ "${1:-}" != -h && "${1:-}" != --help ]] || usage 0
+[[ "${1:-}" != -h && "${1:-}" != --help ]] || usage
 cluster="$(mktemp -d)"
 opensearch() { "$TRAWL_HOME/bin/opensearch.sh" "$1" --name bench --port 29200 --heap 4g; }
 clean_up() {

@@ -23,7 +23,7 @@ die() {
 # Prints the comment at the head of the calling script.
 usage() {
   sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0" >&2
-  exit "${1:-2}"
+  exit 2
 }
 
 conda_tool() { command -v micromamba || command -v mamba || command -v conda; }

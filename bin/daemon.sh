@@ -13,7 +13,7 @@ start_daemon() {
       --daemon) in_background=true ;;
       --dir) dir="${2:?--dir needs a folder}" && shift ;;
       --conf) conf="$(realpath "${2:?--conf needs a file}")" && shift ;;
-      -h | --help) usage 0 ;;
+      -h | --help) usage ;;
       *) flags+=("$1") ;;
     esac
     shift

@@ -53,7 +53,8 @@ use_own_cluster() {
   sql --skip-print-query-on-error <<<"DROP CATALOG IF EXISTS quickstart; CREATE CATALOG quickstart PROPERTIES ($properties)"
   database=quickstart.default_db
   show "SHOW TABLES"
-  index="$(sql --batch --raw --skip-column-names --database "$database" <<<"SHOW TABLES" | sed -n '1s/`/``/g;1p')"
+  index="$(sql --batch --raw --skip-column-names --database "$database" <<<"SHOW TABLES" | sed -n 1p)"
+  index="${index//\`/\`\`}"
   if [[ -n "$index" ]]; then
     show "DESCRIBE \`$index\`"
     show "SELECT count(*) FROM \`$index\`"

@@ -1,0 +1,41 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(mariadb REQUIRED IMPORTED_TARGET libmariadb)
+
+trawl_library(test_support support USES core_base nlohmann_json::nlohmann_json PkgConfig::mariadb HIDES PkgConfig::httplib)
+set_source_files_properties(support/mini_cluster.cc PROPERTIES COMPILE_DEFINITIONS
+  "TRAWL_FE=\"$<TARGET_FILE:trawl-fe>\";TRAWL_BE=\"$<TARGET_FILE:trawl-be>\"")
+# This precompiled header would not match those definitions.
+set_source_files_properties(support/mini_cluster.cc support/proxy.cc support/search_server.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+# One program for each folder. They run from the project's root.
+function(trawl_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_executable(${folder}_tests ${sources})
+  trawl_configure(${folder}_tests)
+  target_compile_options(${folder}_tests PRIVATE -O1)
+  target_link_libraries(${folder}_tests PRIVATE test_support GTest::gmock ${ARGN})
+  add_dependencies(${folder}_tests trawl-fe trawl-be)
+endfunction()
+
+function(trawl_test name label)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT TRAWL_BUILD_DIR=${PROJECT_BINARY_DIR})
+endfunction()
+
+trawl_tests(unit GTest::gtest_main rapidcheck be_es fe_cluster fe_journal fe_sql PkgConfig::re2)
+trawl_tests(sql)
+trawl_tests(cluster GTest::gtest_main absl::time OpenSSL::Crypto)
+
+trawl_test(unit once unit_tests)
+set_property(TEST unit APPEND PROPERTY ENVIRONMENT RC_PARAMS=seed=1)
+trawl_test(sql each-server sql_tests)
+foreach(suite Differential LargeIndex)
+  trawl_test(cluster.${suite} each-server cluster_tests --gtest_filter=${suite}.*)
+endforeach()
+trawl_test(cluster.rest once cluster_tests --gtest_filter=-Differential.*:LargeIndex.*)
+# Debian's own Python has PyMySQL.
+trawl_test(clients once /usr/bin/python3 tests/clients/test_clients.py DebianClients)
+trawl_test(clients.mysql9 once /usr/bin/python3 tests/clients/test_clients.py MySql9)
+trawl_test(scripts once /usr/bin/python3 tests/clients/test_scripts.py)

@@ -3,6 +3,7 @@
 #include <coroutine>
 #include <exception>
 #include <optional>
+#include <utility>
 
 #include "core/exec/operator.h"
 

@@ -1,5 +1,9 @@
 #include "be/es/field_writer.h"
 
+#include <algorithm>
+#include <optional>
+#include <utility>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"

@@ -1,3 +1,6 @@
+#include <cmath>
+#include <utility>
+
 #include "be/es/hits_decoder.h"
 #include "be/es/readers.h"
 #include "be/es/row_writer.h"

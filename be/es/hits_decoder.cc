@@ -2,6 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <deque>
+#include <utility>
+
 #include "be/es/row_writer.h"
 #include "be/es/source_walker.h"
 #include "core/base/error.h"

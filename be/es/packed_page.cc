@@ -3,6 +3,8 @@
 #include <absl/strings/escaping.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "be/es/json_cursor.h"
 #include "core/base/error.h"
 #include "core/base/utf8.h"

@@ -1,6 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include <deque>
+#include <optional>
+#include <utility>
 
 #include "be/es/hits_decoder.h"
 #include "be/es/packed_page.h"

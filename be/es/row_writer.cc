@@ -1,5 +1,8 @@
 #include "be/es/row_writer.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "core/expr/evaluate.h"
 
 namespace trawl::be {

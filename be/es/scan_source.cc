@@ -1,5 +1,8 @@
 #include "be/es/scan_source.h"
 
+#include <optional>
+#include <utility>
+
 #include "be/es/readers.h"
 
 namespace trawl::be {

@@ -1,3 +1,5 @@
+#include <optional>
+
 #include "be/es/hits_decoder.h"
 #include "be/es/readers.h"
 #include "be/es/row_writer.h"

@@ -1,5 +1,7 @@
 #include "be/es/source_walker.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 

@@ -1,5 +1,9 @@
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <cmath>
+#include <map>
+
 #include "be/es/readers.h"
 #include "be/es/row_writer.h"
 #include "core/column/datetime.h"
@@ -121,7 +125,7 @@ class SummaryDecoder {
     if (output.field().kind == FieldKind::kFloating) return output.AddFloating(value);
     if (output.field().kind == FieldKind::kBoolean) return output.AddBoolean(value != 0);
     if (output.field().kind == FieldKind::kInteger) return output.AddInteger(ExactInteger(value));
-    Require(std::abs(value) < 2.0 * kMaxDateTime / 1000);
+    Require(std::abs(value) < 0x1p50);  // far past the year 9999, and still safe to multiply
     output.AddInstant(static_cast<int64_t>(value) * 1000);
   }
 

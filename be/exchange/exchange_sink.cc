@@ -1,5 +1,7 @@
 #include "be/exchange/exchange_sink.h"
 
+#include <utility>
+
 #include "core/column/hash.h"
 #include "core/column/wire.h"
 

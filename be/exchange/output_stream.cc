@@ -1,5 +1,7 @@
 #include "be/exchange/output_stream.h"
 
+#include <utility>
+
 namespace trawl::be {
 
 void OutputStream::AddProducerWaker(const Waker& waker) {

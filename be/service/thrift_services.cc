@@ -6,6 +6,7 @@
 #include <thrift/transport/TServerSocket.h>
 
 #include <future>
+#include <map>
 
 #include "core/rpc/task_codec.h"
 #include "thrift/BackendService.h"

@@ -1,5 +1,7 @@
 #include "core/column/batch.h"
 
+#include <utility>
+
 namespace trawl {
 
 Batch Batch::Take(const SelectionPtr& selection) const {

@@ -1,6 +1,7 @@
 #include "core/column/column.h"
 
 #include <numeric>
+#include <utility>
 
 namespace trawl {
 

@@ -1,5 +1,7 @@
 #include "core/column/time_zone.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/column/datetime.h"

@@ -1,5 +1,7 @@
 #include "core/column/wire.h"
 
+#include <algorithm>
+
 #include "core/base/bytes.h"
 
 namespace trawl {

@@ -1,5 +1,6 @@
 #include "core/es/date_format.h"
 
+#include <algorithm>
 #include <array>
 
 #include "core/base/text.h"
@@ -40,17 +41,17 @@ std::optional<int64_t> ParseRareIso(std::string_view text) {
 
 DateSyntax SyntaxOfFormat(std::string_view format) {
   bool takes_year = false;
-  std::string_view epoch;
+  bool takes_millis = false;
   for (const std::string_view choice : Split(format, "||")) {
     if (choice == "strict_date_optional_time" || choice == "strict_date_optional_time_nanos") {
-      takes_year |= epoch.empty();
-    } else if (choice == "epoch_millis" || choice == "epoch_second") {
-      if (epoch.empty()) epoch = choice;
-    } else if (!IsIsoLike(choice)) {
+      takes_year |= !takes_millis;
+    } else if (choice == "epoch_millis") {
+      takes_millis = true;
+    } else if (!IsIsoLike(choice)) {  // epoch_second too: OpenSearch reads -1.5 seconds as -0.5
       return DateSyntax::kServerOnly;
     }
   }
-  if (epoch == "epoch_second") return takes_year ? DateSyntax::kIsoOrYearOrSeconds : DateSyntax::kIsoOrSeconds;
+
   return takes_year ? DateSyntax::kIsoOrYearOrMillis : DateSyntax::kIsoOrMillis;
 }
 
@@ -60,12 +61,12 @@ std::optional<int64_t> ParseSourceDate(std::string_view text, DateSyntax syntax)
     const std::optional<ParsedDateTime> parsed = ParseDateTime(text);
     return parsed ? parsed->micros - parsed->utc_offset.value_or(0) : ParseRareIso(text);
   }
-  if (syntax == DateSyntax::kIsoOrYearOrMillis || syntax == DateSyntax::kIsoOrYearOrSeconds) {
+  if (syntax == DateSyntax::kIsoOrYearOrMillis) {
     if (text.size() == 4 && ParseInteger<unsigned>(text)) return ParseRareIso(text);
     if (text.size() == 5 && text[0] == '-' && ParseInteger<int>(text)) return std::nullopt;  // a year before 0000
   }
-  const bool is_seconds = syntax == DateSyntax::kIsoOrSeconds || syntax == DateSyntax::kIsoOrYearOrSeconds;
-  const std::optional<Int128> micros = ParseDecimal(text, is_seconds ? 6 : 3, Rounding::kFloor);
+
+  const std::optional<Int128> micros = ParseDecimal(text, 3, Rounding::kFloor);
   return micros && Magnitude(*micros) <= INT64_MAX / 2 ? std::optional(static_cast<int64_t>(*micros)) : std::nullopt;
 }
 

@@ -1,5 +1,7 @@
 #include "core/es/dsl.h"
 
+#include <algorithm>
+
 namespace trawl::es {
 namespace {
 

@@ -26,8 +26,6 @@ enum class DateSyntax : uint8_t {
   kServerOnly,
   kIsoOrYearOrMillis,  // the default format, in which four digits are a year
   kIsoOrMillis,
-  kIsoOrYearOrSeconds,
-  kIsoOrSeconds,
 };
 
 // What one index's mapping says of one field, reduced to what reading and filtering need.

@@ -1,5 +1,6 @@
 #include "core/es/field_query.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/base/utf8.h"

@@ -1,5 +1,10 @@
 #include "core/es/filter.h"
 
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+
 #include "core/base/text.h"
 #include "core/base/utf8.h"
 #include "core/es/field_query.h"

@@ -1,8 +1,10 @@
 #include "core/es/http_client.h"
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <thread>
+#include <utility>
 
 #include "core/base/log.h"
 #include "core/base/text.h"
@@ -92,8 +94,9 @@ class HttpClient::Loop {
   void Admit() {
     const Clock::time_point now = Clock::now();
     for (JobPtr& job : TakeSubmitted()) {
-      std::ranges::stable_partition(job->request.bases,
-                                    [&](const std::string& base) { return nodes_[base].shunned_until <= now; });
+      std::vector<std::string>& bases = job->request.bases;
+      std::stable_partition(bases.begin(), bases.end(),
+                            [&](const std::string& base) { return nodes_[base].shunned_until <= now; });
       Enqueue(std::move(job));
     }
     while (!backing_off_.empty() && backing_off_.begin()->first <= now) {

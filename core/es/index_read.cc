@@ -1,5 +1,8 @@
 #include "core/es/index_read.h"
 
+#include <algorithm>
+#include <set>
+
 #include "core/base/error.h"
 #include "core/column/time_zone.h"
 

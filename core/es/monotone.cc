@@ -1,5 +1,7 @@
 #include "core/es/monotone.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/column/datetime.h"
 #include "core/expr/build.h"

@@ -1,5 +1,8 @@
 #include "core/es/requests.h"
 
+#include <algorithm>
+#include <set>
+
 #include "core/base/text.h"
 #include "core/es/packed_script.h"
 

@@ -1,5 +1,7 @@
 #include "core/es/search_predicate.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"

@@ -1,5 +1,7 @@
 #include "core/exec/driver.h"
 
+#include <optional>
+
 namespace trawl {
 
 using Clock = std::chrono::steady_clock;

@@ -1,5 +1,9 @@
 #include "core/exec/hash_aggregate.h"
 
+#include <algorithm>
+#include <optional>
+#include <utility>
+
 #include "core/column/hash.h"
 #include "core/exec/group_table.h"
 #include "core/expr/evaluate.h"

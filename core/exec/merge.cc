@@ -1,5 +1,8 @@
 #include "core/exec/merge.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace trawl {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "core/exec/query_state.h"
 
+#include <utility>
+
 namespace trawl {
 
 void QueryState::Abort(const Error& reason) {

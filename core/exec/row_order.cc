@@ -1,5 +1,6 @@
 #include "core/exec/row_order.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace trawl {

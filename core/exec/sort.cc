@@ -1,5 +1,8 @@
 #include "core/exec/sort.h"
 
+#include <algorithm>
+#include <optional>
+
 namespace trawl {
 namespace {
 

@@ -1,5 +1,9 @@
 #include "core/exec/streaming_operators.h"
 
+#include <algorithm>
+#include <optional>
+#include <utility>
+
 #include "core/expr/evaluate.h"
 
 namespace trawl {

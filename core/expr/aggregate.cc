@@ -1,7 +1,9 @@
 #include "core/expr/aggregate.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "core/expr/function.h"
 

@@ -1,6 +1,8 @@
 #include "core/expr/build.h"
 
+#include <algorithm>
 #include <map>
+#include <optional>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -73,7 +75,7 @@ ExprPtr MakeConnective(ExprKind kind, const ExprList& operands) {
   const bool decisive = kind == ExprKind::kOr;
   ExprList kept;
   for (const ExprPtr& given : operands) {
-    const ExprPtr operand = MakeCast(given, kBoolean);
+    ExprPtr operand = MakeCast(given, kBoolean);
     if (operand->kind == kind) {
       kept.insert(kept.end(), operand->children.begin(), operand->children.end());
     } else if (!operand->is_literal() || operand->is_null()) {

@@ -1,6 +1,7 @@
 #include "core/expr/cast.h"
 
 #include <cmath>
+#include <optional>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -89,8 +90,9 @@ Kernel ToExact(Type from, Type to) {
     });
   }
   return WithExact(from, [&]<typename From> {
-    if (to.scale >= from.scale &&
-        to.integer_digits() >= from.integer_digits() + (to.is_integer() && from.is_decimal())) {
+    // No integer type holds every number of as many digits as its greatest has.
+    const int spare_digits = to.integer_digits() - from.integer_digits();
+    if (to.scale >= from.scale && spare_digits >= (to.is_integer() && from.is_decimal() ? 1 : 0)) {
       return MakeKernel(to, [factor = static_cast<To>(PowerOfTen(to.scale - from.scale))](From value) {
         return static_cast<To>(value) * factor;
       });

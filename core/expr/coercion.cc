@@ -1,5 +1,8 @@
 #include "core/expr/coercion.h"
 
+#include <algorithm>
+#include <optional>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/column/datetime.h"

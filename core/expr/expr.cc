@@ -1,5 +1,7 @@
 #include "core/expr/expr.h"
 
+#include <algorithm>
+
 #include "core/base/text.h"
 #include "core/column/format.h"
 
@@ -37,7 +39,7 @@ class SqlWriter {
 
  private:
   static std::string Literal(const Expr& expr) {
-    const std::string text = ToText(expr.value, expr.type);
+    std::string text = ToText(expr.value, expr.type);
     if (expr.is_null()) return text;
     if (expr.type == kBoolean) return text == "1" ? "TRUE" : "FALSE";
     return expr.type.is_numeric() ? text : QuoteString(text);

@@ -2,6 +2,8 @@
 
 #include <simdjson.h>
 
+#include <utility>
+
 #include "core/column/format.h"
 #include "core/expr/cast.h"
 

@@ -2,7 +2,9 @@
 
 #include <grpcpp/grpcpp.h>
 
+#include <map>
 #include <thread>
+#include <utility>
 
 #include "core/column/wire.h"
 #include "core/exec/merge.h"

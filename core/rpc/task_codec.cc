@@ -1,5 +1,8 @@
 #include "core/rpc/task_codec.h"
 
+#include <map>
+#include <optional>
+
 #include "core/base/bytes.h"
 #include "core/base/overloaded.h"
 #include "core/expr/build.h"

@@ -1,5 +1,7 @@
 #include "fe/binder/binder.h"
 
+#include <optional>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/expr/build.h"

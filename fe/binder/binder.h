@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "fe/binder/environment.h"
 #include "fe/binder/logical_plan.h"
 #include "fe/sql/ast.h"

@@ -1,5 +1,8 @@
 #include "fe/binder/expr_binder.h"
 
+#include <algorithm>
+#include <optional>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/column/datetime.h"

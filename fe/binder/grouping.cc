@@ -1,5 +1,8 @@
 #include "fe/binder/grouping.h"
 
+#include <algorithm>
+#include <set>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/expr/build.h"

@@ -1,5 +1,7 @@
 #include "fe/binder/scope.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 

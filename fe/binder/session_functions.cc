@@ -1,5 +1,7 @@
 #include "fe/binder/session_functions.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/column/datetime.h"
 #include "core/column/time_zone.h"

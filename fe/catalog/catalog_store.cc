@@ -1,5 +1,7 @@
 #include "fe/catalog/catalog_store.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/base/log.h"
 #include "core/base/text.h"

@@ -5,6 +5,8 @@
 #include <thrift/transport/TBufferTransports.h>
 #include <thrift/transport/TSocket.h>
 
+#include <map>
+
 #include "core/base/error.h"
 #include "core/rpc/task_codec.h"
 #include "thrift/BackendService.h"

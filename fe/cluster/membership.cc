@@ -1,5 +1,7 @@
 #include "fe/cluster/membership.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/base/version.h"
 

@@ -1,5 +1,6 @@
 #include "fe/cluster/placement.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/column/hash.h"

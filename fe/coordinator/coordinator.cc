@@ -1,6 +1,7 @@
 #include "fe/coordinator/coordinator.h"
 
 #include <condition_variable>
+#include <utility>
 
 #include "core/plan/pipeline_builder.h"
 

@@ -1,5 +1,6 @@
 #include "fe/coordinator/distributed_plan.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "core/expr/build.h"

@@ -1,6 +1,8 @@
 #include "fe/coordinator/explain_scan.h"
 
 #include <array>
+#include <map>
+#include <optional>
 
 #include "core/base/text.h"
 #include "core/es/requests.h"

@@ -1,5 +1,9 @@
 #include "fe/es/array_inference.h"
 
+#include <algorithm>
+#include <map>
+#include <set>
+
 #include "core/es/dsl.h"
 #include "core/es/requests.h"
 #include "fe/es/asker.h"

@@ -1,5 +1,7 @@
 #include "fe/es/cluster_facts.h"
 
+#include <optional>
+
 #include "core/base/address.h"
 #include "core/base/text.h"
 #include "fe/es/asker.h"

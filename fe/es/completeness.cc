@@ -1,6 +1,10 @@
 #include "fe/es/completeness.h"
 
+#include <algorithm>
 #include <deque>
+#include <optional>
+#include <set>
+#include <utility>
 
 #include "core/base/text.h"
 #include "core/base/utf8.h"

@@ -1,5 +1,9 @@
 #include "fe/es/es_table.h"
 
+#include <algorithm>
+#include <deque>
+#include <set>
+
 #include "core/base/text.h"
 #include "fe/es/asker.h"
 #include "fe/es/scan_planner.h"

@@ -1,5 +1,9 @@
 #include "fe/es/estimate.h"
 
+#include <algorithm>
+#include <map>
+#include <set>
+
 #include "core/es/filter.h"
 #include "core/es/requests.h"
 #include "fe/es/asker.h"
@@ -37,6 +41,7 @@ std::optional<Json> SharedQuery(const es::Scan& scan, Estimate& estimate) {
   indices_by_query.erase(es::MatchNone());
   if (indices_by_query.size() > kMaxDistinctQueries) return std::nullopt;
   std::vector<Json> choices;
+  choices.reserve(indices_by_query.size());
   for (const auto& [query, names] : indices_by_query)
     choices.push_back(es::AllOf({es::OnField("terms", "_index", names), query}));
   return es::AnyOf(std::move(choices));

@@ -1,5 +1,7 @@
 #include "fe/es/index_list.h"
 
+#include <optional>
+
 #include "fe/es/asker.h"
 
 namespace trawl::fe {

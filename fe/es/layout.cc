@@ -1,5 +1,8 @@
 #include "fe/es/layout.h"
 
+#include <algorithm>
+#include <map>
+#include <optional>
 #include <thread>
 
 #include "core/base/text.h"

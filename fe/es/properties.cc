@@ -1,6 +1,8 @@
 #include "fe/es/properties.h"
 
+#include <algorithm>
 #include <array>
+#include <set>
 
 #include "core/base/error.h"
 #include "core/base/text.h"

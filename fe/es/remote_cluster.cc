@@ -1,5 +1,8 @@
 #include "fe/es/remote_cluster.h"
 
+#include <algorithm>
+#include <set>
+
 #include "core/base/log.h"
 #include "fe/es/array_inference.h"
 #include "fe/es/asker.h"

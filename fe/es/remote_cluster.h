@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "core/es/http_client.h"
 #include "core/exec/query_state.h"

@@ -1,5 +1,9 @@
 #include "fe/es/scan_planner.h"
 
+#include <algorithm>
+#include <optional>
+#include <set>
+
 #include "core/es/index_read.h"
 #include "core/expr/build.h"
 #include "fe/es/asker.h"

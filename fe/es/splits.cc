@@ -1,5 +1,8 @@
 #include "fe/es/splits.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "core/base/error.h"
 #include "fe/cluster/placement.h"
 

@@ -1,6 +1,9 @@
 #include "fe/es/summary_planner.h"
 
+#include <algorithm>
+#include <map>
 #include <numeric>
+#include <set>
 
 #include "core/base/text.h"
 #include "core/column/datetime.h"

@@ -3,6 +3,10 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <algorithm>
+#include <optional>
+#include <utility>
+
 #include "core/base/bytes.h"
 #include "core/base/text.h"
 #include "fe/mysql/messages.h"

@@ -1,5 +1,6 @@
 #include "fe/mysql/messages.h"
 
+#include <algorithm>
 #include <array>
 #include <random>
 

@@ -1,3 +1,6 @@
+#include <map>
+#include <set>
+
 #include "core/expr/build.h"
 #include "fe/optimizer/rules.h"
 

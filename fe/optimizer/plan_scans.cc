@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <map>
+
 #include "core/expr/build.h"
 #include "fe/optimizer/rules.h"
 

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "core/base/overloaded.h"
 #include "fe/optimizer/rules.h"
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "fe/optimizer/rules.h"
 
 namespace trawl::fe {

@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <optional>
+#include <utility>
+
 #include "core/expr/build.h"
 #include "fe/optimizer/rules.h"
 

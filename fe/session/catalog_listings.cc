@@ -1,3 +1,5 @@
+#include <set>
+
 #include "core/base/text.h"
 #include "fe/es/asker.h"
 #include "fe/es/index_list.h"

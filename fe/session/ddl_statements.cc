@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <map>
+#include <optional>
+
 #include "core/base/text.h"
 #include "fe/es/asker.h"
 #include "fe/es/index_list.h"

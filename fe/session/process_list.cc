@@ -1,5 +1,7 @@
 #include "fe/session/process_list.h"
 
+#include <utility>
+
 namespace trawl::fe {
 namespace {
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "fe/binder/binder.h"
 #include "fe/coordinator/explain.h"
 #include "fe/optimizer/rules.h"

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "core/base/text.h"
 #include "core/expr/function.h"
 #include "fe/session/listings.h"

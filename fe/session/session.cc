@@ -2,6 +2,8 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <algorithm>
+
 #include "core/base/text.h"
 #include "fe/session/statements.h"
 #include "fe/sql/lexer.h"

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "core/column/datetime.h"
 #include "core/column/format.h"
 #include "core/column/time_zone.h"

@@ -1,5 +1,6 @@
 #include "fe/session/statement_environment.h"
 
+#include <optional>
 #include <random>
 
 namespace trawl::fe {

@@ -1,5 +1,7 @@
 #include "fe/session/table_opener.h"
 
+#include <algorithm>
+
 #include "fe/es/asker.h"
 
 namespace trawl::fe {

@@ -1,5 +1,6 @@
 #include "fe/sql/lexer.h"
 
+#include <algorithm>
 #include <array>
 
 #include "core/base/error.h"

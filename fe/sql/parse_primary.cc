@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <optional>
+
 #include "core/base/text.h"
 #include "fe/sql/grammar.h"
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 
 #include "core/base/error.h"

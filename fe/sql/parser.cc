@@ -1,5 +1,7 @@
 #include "fe/sql/parser.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "fe/sql/grammar.h"

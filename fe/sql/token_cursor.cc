@@ -1,5 +1,7 @@
 #include "fe/sql/token_cursor.h"
 
+#include <algorithm>
+#include <optional>
 #include <set>
 
 #include "core/base/error.h"

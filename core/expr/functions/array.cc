@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <numeric>
+#include <optional>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -110,7 +112,7 @@ void AddReduction(FunctionRegistry& registry, const char* name, AggregateKind ki
     if (kind == AggregateKind::kSum) element = CommonType(NumericType(*MakeColumn(0, element)), kTinyInt);
     return {{Type::ArrayOf(element)}, AggregateType(kind, element)};
   };
-  const Kernel kernel = [kind](Columns arguments, size_t rows) {
+  const auto kernel = [kind](Columns arguments, size_t rows) {
     const ArrayElements arrays = ElementsOf(arguments[0]);
     Selection owners;
     for (size_t row = 0; row < rows; ++row) {

@@ -1,5 +1,7 @@
 #include <absl/container/flat_hash_set.h>
 
+#include <optional>
+
 #include "core/base/error.h"
 #include "core/column/hash.h"
 #include "core/expr/build.h"

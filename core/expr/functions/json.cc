@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <optional>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/expr/build.h"

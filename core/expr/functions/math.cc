@@ -1,5 +1,9 @@
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
 
 #include "core/column/decimal.h"
 #include "core/column/format.h"

@@ -1,5 +1,7 @@
 #include <re2/re2.h>
 
+#include <optional>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/expr/build.h"

@@ -1,7 +1,9 @@
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
+#include <optional>
 
 #include "core/base/error.h"
 #include "core/base/text.h"

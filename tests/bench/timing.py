@@ -1,0 +1,59 @@
+"""Timing, and the report's tables."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+Rows = list[tuple[Any, ...]]
+
+
+def best_times(contenders: Sequence[Callable[[], object]], runs: int) -> list[float]:
+    """Each one's best time in seconds. They take turns, after a round that warms the server and is not counted."""
+    best = [math.inf] * len(contenders)
+    for round_number in range(runs + 1):
+        for position, contender in enumerate(contenders):
+            start = time.perf_counter()
+            contender()
+            if round_number > 0:
+                best[position] = min(best[position], time.perf_counter() - start)
+    return best
+
+
+def same_cell(got: Any, expected: Any) -> bool:
+    if isinstance(expected, float):
+        return math.isclose(float(got), expected, rel_tol=1e-9)
+    return str(got) == str(expected)
+
+
+def checked(run: Callable[[str], Rows], sql: str, expected: Rows) -> Callable[[], None]:
+    """A contender for which a wrong answer is never a fast run."""
+
+    def contender() -> None:
+        got = run(sql)
+        is_right = len(got) == len(expected) and all(
+            len(a) == len(b) and all(map(same_cell, a, b)) for a, b in zip(got, expected, strict=True)
+        )
+        if not is_right:
+            raise SystemExit(f"Wrong answer to {sql}\n  got      {got[:5]}\n  expected {expected[:5]}")
+
+    return contender
+
+
+class Report:
+    """Prints Markdown tables, and remembers the targets that were missed."""
+
+    def __init__(self) -> None:
+        self.misses: list[str] = []
+
+    def table(self, title: str, *headings: str) -> None:
+        print(f"\n{title}\n")
+        self.row(*headings)
+        self.row(*["---"] * len(headings))
+
+    def row(self, *cells: str) -> None:
+        print("| " + " | ".join(cells) + " |", flush=True)
+
+    def hold(self, is_met: bool, target: str) -> None:
+        if not is_met:
+            self.misses.append(target)

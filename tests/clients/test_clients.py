@@ -1,0 +1,60 @@
+"""The real clients, with their default settings."""
+
+import datetime
+import decimal
+import os
+import unittest
+
+import pymysql
+from local_cluster import ES, PORT, ClusterTest, put_document, run
+
+SET_UP = f"""
+    CREATE DATABASE IF NOT EXISTS shop;
+    USE shop
+    CREATE EXTERNAL TABLE IF NOT EXISTS sales (item STRING, price DECIMAL(5,2), sold DATETIME(3), paid BOOLEAN)
+      ENGINE=ELASTICSEARCH PROPERTIES ("hosts" = "{ES}", "index" = "clients");
+"""
+
+
+class WithSales(ClusterTest):
+    def setUp(self):
+        put_document("clients", {"item": "té", "price": 1.5, "sold": "2024-01-02T03:04:05.678Z", "paid": True})
+
+    def command_line(self, program, script, *flags, check=True):
+        return run(program, "-h127.0.0.1", f"-P{PORT}", "-uroot", *flags, input=script, check=check)
+
+    def check_command_line(self, program):
+        shown = self.command_line(program, SET_UP + "SELECT * FROM sales;\nstatus\n").stdout
+        self.assertIn("item\tprice\tsold\tpaid\nté\t1.50\t2024-01-02 03:04:05.678\t1\n", shown)
+        self.assertRegex(shown, r"Server version:\s+8\.0\.33-Trawl")
+        failed = self.command_line(program, "SELECT * FROM nothing;", "shop", check=False)
+        self.assertIn("ERROR 1146 (42S02)", failed.stderr)
+        refused = self.command_line(program, "", "nowhere", check=False)
+        self.assertIn("ERROR 1049 (42000)", refused.stderr)
+
+
+class DebianClients(WithSales):
+    def test_mariadb(self):
+        self.check_command_line("mariadb")
+
+    def test_pymysql(self):
+        self.command_line("mariadb", SET_UP)
+        with pymysql.connect(host="127.0.0.1", port=PORT, user="root", database="shop") as connection:
+            cursor = connection.cursor()
+            cursor.execute("SELECT *, 1e0 / 4, date(sold), NULL FROM sales WHERE item IN (%s, %s)", ("té", "it's \\"))
+            sold = datetime.datetime(2024, 1, 2, 3, 4, 5, 678000)
+            self.assertEqual(cursor.fetchall(), (("té", decimal.Decimal("1.50"), sold, 1, 0.25, sold.date(), None),))
+            self.assertFalse(connection.get_autocommit())
+            connection.commit()
+            connection.ping(reconnect=False)
+            with self.assertRaises(pymysql.ProgrammingError):
+                cursor.execute("SELEC 1")
+
+
+class MySql9(WithSales):
+    def test_mysql(self):
+        self.check_command_line(os.environ["TRAWL_TEST_MYSQL_CLIENT"])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,145 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <random>
+#include <set>
+
+#include "core/column/format.h"
+#include "core/column/wire.h"
+#include "core/exec/group_table.h"
+#include "core/exec/hash_aggregate.h"
+#include "core/exec/merge.h"
+#include "core/exec/sort.h"
+#include "core/exec/streaming_operators.h"
+#include "core/expr/build.h"
+
+namespace trawl {
+namespace {
+
+// An integer and a string, either of which may be NULL.
+using Row = std::pair<std::optional<int64_t>, std::optional<std::string>>;
+const std::vector<Type> kTypes = {kBigInt, kString};
+
+std::vector<Row> RandomRows(size_t count, int distinct, unsigned seed) {
+  std::mt19937 random(seed);
+  std::vector<Row> rows(count);
+  for (auto& [number, text] : rows) {
+    if (random() % 10 > 0) number = static_cast<int64_t>(random() % distinct) - distinct / 2;
+    if (random() % 10 > 0) text = std::string(random() % 3 * 7, 'p') + std::to_string(random() % 3);
+  }
+  return rows;
+}
+
+Batch ToBatch(std::span<const Row> rows) {
+  BatchBuilder builder(kTypes);
+  for (const auto& [number, text] : rows) {
+    builder.AppendRow({{number ? Value::Integer(*number) : Value(), text ? Value::Text(*text) : Value()}});
+  }
+  return builder.Finish();
+}
+
+Row RowAt(const Batch& batch, size_t row) {
+  const Value number = batch.columns[0].ValueAt(row);
+  const Value text = batch.columns[1].ValueAt(row);
+  return {number.is_null() ? std::nullopt : std::optional(number.int64()),
+          text.is_null() ? std::nullopt : std::optional(text.text())};
+}
+
+std::vector<Row> ToRows(const std::vector<Batch>& batches) {
+  std::vector<Row> rows;
+  for (const Batch& batch : batches) {
+    for (size_t row = 0; row < batch.rows; ++row) rows.push_back(RowAt(batch, row));
+  }
+  return rows;
+}
+
+std::vector<Batch> Feed(Operator& step, std::span<const Row> rows) {
+  std::vector<Batch> output;
+  const auto drain = [&] {
+    while (std::optional<Batch> batch = step.Next()) output.push_back(std::move(*batch));
+  };
+  for (size_t first = 0; first < rows.size(); first += 1000) {
+    step.Add(ToBatch(rows.subspan(first, std::min<size_t>(1000, rows.size() - first))));
+    drain();
+  }
+  step.Finish();
+  drain();
+  return output;
+}
+
+TEST(Engine, BatchesOfEveryEncodingCrossTheWire) {
+  Batch batch = ToBatch(RandomRows(100, 50, 1)).Slice(10, 60);
+  batch.columns.push_back(Column::Constant(Type::Decimal(30, 2), Value::Integer(-12345), batch.rows));
+  const std::string bytes = EncodeBatch(batch);
+  const Batch decoded = DecodeBatch(bytes);
+  EXPECT_EQ(ToRows({decoded}), ToRows({batch}));
+  EXPECT_EQ(ToText(decoded.columns[2].ValueAt(49), decoded.columns[2].type()), "-123.45");
+  for (size_t size = 0; size < bytes.size(); ++size) EXPECT_THROW(DecodeBatch(bytes.substr(0, size)), Error) << size;
+}
+
+TEST(Engine, GroupsKeysWhoseHashesCollide) {
+  const std::vector<Row> rows = RandomRows(500, 20, 2);
+  GroupTable table(kTypes);
+  const Selection groups = table.FindOrAdd(ToBatch(rows), Buffer<uint64_t>(rows.size(), 7));
+  const Batch keys = table.TakeKeys();
+  EXPECT_EQ(keys.rows, std::set(rows.begin(), rows.end()).size());
+  for (size_t row = 0; row < rows.size(); ++row) ASSERT_EQ(RowAt(keys, groups[row]), rows[row]);
+}
+
+TEST(Engine, PartialAggregateSendsGroupsOnWhenItIsFull) {
+  const std::vector<Row> rows = RandomRows(800'000, 400'000, 3);
+  std::map<Row, int64_t> expected;
+  for (const Row& row : rows) ++expected[row];
+  for (const bool is_partial : {false, true}) {
+    const AggregateSpec spec{
+        {MakeColumn(0, kBigInt), MakeColumn(1, kString)}, {{AggregateKind::kCount, MakeBoolean(true)}}, is_partial};
+    std::map<Row, int64_t> counted;
+    size_t emitted = 0;
+    for (const Batch& batch : Feed(*MakeHashAggregate(spec), rows)) {
+      for (size_t row = 0; row < batch.rows; ++row, ++emitted)
+        counted[RowAt(batch, row)] += batch.columns[2].ValueAt(row).int64();
+    }
+    EXPECT_TRUE(counted == expected);
+    EXPECT_EQ(emitted > expected.size(), is_partial);
+  }
+}
+
+TEST(Engine, SortsAndMergesAsAPlainSortDoes) {
+  const QueryState query("", INT64_MAX);
+  const std::vector<SortKey> keys = {{1, true, false}, {0, false, true}};
+  const std::vector<Row> rows = RandomRows(30'000, 5000, 4);
+  std::vector<Row> expected = rows;
+  std::ranges::sort(
+      expected, [](const Row& a, const Row& b) { return std::tie(b.second, a.first) < std::tie(a.second, b.first); });
+  for (const uint64_t limit : {uint64_t{0}, uint64_t{1}, uint64_t{3000}, kNoLimit}) {
+    EXPECT_TRUE(std::ranges::equal(ToRows(Feed(*MakeSort(kTypes, keys, limit, query), rows)),
+                                   std::span(expected).first(std::min(limit, rows.size()))))
+        << limit;
+  }
+
+  Sources parts;
+  for (size_t first = 0; first < rows.size(); first += 10'000) {
+    parts.push_back(MakeValuesSource(
+        ToBatch(ToRows(Feed(*MakeSort(kTypes, keys, kNoLimit, query), std::span(rows).subspan(first, 10'000))))));
+  }
+  const std::unique_ptr<Source> merge = MakeSortedMerge(std::move(parts), kTypes, keys);
+  std::vector<Batch> merged;
+  for (Batch batch; merge->Next(batch, nullptr) == Poll::kReady;) merged.push_back(batch);
+  EXPECT_TRUE(ToRows(merged) == expected);
+}
+
+TEST(Engine, ChargesAndReleasesMemory) {
+  const auto account = std::make_shared<MemoryAccount>(1000);
+  const MemoryScope scope(account);
+  {
+    Buffer<char> buffer(600);
+    EXPECT_EQ(account->used(), 600);
+    EXPECT_THROW(Buffer<char>(600), Error);
+  }
+  EXPECT_EQ(account->used(), 0);
+}
+
+}  // namespace
+}  // namespace trawl
