@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Times Trawl beside its peers on one OpenSearch index, in one run, and checks every answer.
 #
-#   bench.sh [scan|queries|metadata|streaming]... [--documents N] [--runs N]
+#   bench.sh [scan|queries|metadata|cores|streaming]... [--documents N] [--runs N]
 #
 # With no suite named, it runs all. It fails if an answer is wrong or a target is missed. The index is kept for the
 # next run. `queries` needs micromamba, mamba or conda on PATH, for Trino. docs/performance.md has the method.
@@ -23,7 +23,7 @@ trap clean_up EXIT
 opensearch start
 "$TRAWL_HOME/bin/local_cluster.sh" start --dir "$cluster" --port 29030
 trino=()
-if [[ " $* " == *" queries "* || ! "$*" =~ scan|metadata|streaming ]]; then
+if [[ " $* " == *" queries "* || ! "$*" =~ scan|metadata|cores|streaming ]]; then
   trino=(--trino "$(conda_env trino trino-server=434)")
 fi
 # Debian's own Python, which has PyMySQL.

@@ -71,6 +71,7 @@ struct Field {
   14: bool ignores_malformed
   15: bool is_computed
   16: bool is_complete
+  17: bool is_approximate
 }
 
 struct SummaryKey {

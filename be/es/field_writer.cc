@@ -216,8 +216,10 @@ void FieldWriter::JoinJsonParts() {
 Column FieldWriter::Finish() {
   ended_ = 0;
   fragment_at_ = SIZE_MAX;
-  if (!column_.type.is_array()) return values_.Finish();
-  arrays_.elements = values_.Finish();
+  Column values = values_.Finish();
+  values_.Reserve(values.size());  // the next batch is mostly as large
+  if (!column_.type.is_array()) return values;
+  arrays_.elements = std::move(values);
   return JoinArrays(std::exchange(arrays_, {}));
 }
 

@@ -97,17 +97,16 @@ class HitsDecoder::Parser {
 
   void ReadHit(ondemand::object& hit) {
     for (ondemand::field member : hit) {
-      const std::string_view key = KeyOf(member, scratch_);
-      if (key == "_source") {
+      if (HasKey(member, "_source")) {
         source_.Walk(member.value());
-      } else if (key == "_id") {
+      } else if (HasKey(member, "_id")) {
         id_ = TokenOf(member.value(), id_scratch_).text;
         for (FieldWriter* writer : id_writers_) writer->AddText(id_);
-      } else if (key == "fields") {
+      } else if (HasKey(member, "fields")) {
         ReadFields(member.value());
-      } else if (!score_writers_.empty() && key == "_score" && !member.value().is_null()) {
+      } else if (!score_writers_.empty() && HasKey(member, "_score") && !member.value().is_null()) {
         for (FieldWriter* writer : score_writers_) writer->AddText(TokenOf(member.value(), scratch_).text);
-      } else if (key == "matched_queries") {
+      } else if (HasKey(member, "matched_queries")) {
         ReadFlags(member.value());
       }
     }

@@ -15,6 +15,12 @@ namespace ondemand = simdjson::ondemand;
 // becomes U+FFFD, which is what the server indexes.
 std::string Unescape(std::string_view quoted);
 
+// For the short keys of the server's own, which it never escapes. The input is padded by more than they are long.
+inline bool HasKey(ondemand::field& member, std::string_view key) {
+  const char* raw = member.key().raw();
+  return std::memcmp(raw, key.data(), key.size()) == 0 && raw[key.size()] == '"';
+}
+
 // Both may return a view of `scratch`.
 inline std::string_view KeyOf(ondemand::field& member, std::string& scratch) {
   const char* begin = member.key().raw();

@@ -153,7 +153,7 @@ class SummaryDecoder {
 
 // Whatever is wrong, from too many buckets to a value that does not fit, a scan gives the rows or the true error.
 Batch DecodeOrRefuse(const SplitReader& split, const es::HttpReply& reply) {
-  if (reply.status == 0) split.client.Check(reply);
+  if (reply.failure) split.client.Check(reply);
   try {
     return SummaryDecoder(split.read).Decode(split.client.Parse(reply));
   } catch (const std::exception& error) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <compare>
 #include <cstdint>
 #include <cstring>
@@ -14,38 +15,43 @@ namespace trawl {
 
 // A string in 16 bytes. Up to 12 bytes are held inline; a longer one is its first 4 bytes and a pointer to bytes
 // that something else owns. Most comparisons so end without following a pointer.
-class alignas(8) StringRef {
+class StringRef {
  public:
   static constexpr size_t kInlineBytes = 12;
 
   StringRef() = default;
-  explicit StringRef(std::string_view text) : size_(static_cast<uint32_t>(text.size())) {
-    const char* pointer = text.data();
-    if (is_inline()) {
-      CopyShort(pointer);
-    } else {
-      std::memcpy(bytes_.data(), pointer, kPrefixBytes);
-      std::memcpy(&bytes_[kPrefixBytes], &pointer, sizeof(pointer));
+  // The words are put together in registers: bytes stored one way and loaded another would stall the processor.
+  explicit StringRef(std::string_view text) {
+    const char* bytes = text.data();
+    const size_t size = text.size();
+    words_[0] = size | (size >= 4 ? Load<uint32_t>(bytes) : LoadUnderFour(bytes, size)) << 32;
+    if (size > kInlineBytes) {
+      words_[1] = std::bit_cast<uint64_t>(bytes);
+    } else if (size >= 8) {
+      words_[1] = Load<uint64_t>(bytes + size - 8) >> (8 * (kInlineBytes - size));
+    } else if (size > 4) {
+      words_[1] = Load<uint32_t>(bytes + size - 4) >> (8 * (8 - size));
     }
   }
 
-  size_t size() const { return size_; }
-  bool is_inline() const { return size_ <= kInlineBytes; }
+  size_t size() const { return static_cast<uint32_t>(words_[0]); }
+  bool is_inline() const { return size() <= kInlineBytes; }
 
   // May point into this object.
   std::string_view view() const& {
-    const char* pointer = bytes_.data();
-    if (!is_inline()) std::memcpy(&pointer, &bytes_[kPrefixBytes], sizeof(pointer));
-    return {pointer, size_};
+    return {is_inline() ? reinterpret_cast<const char*>(this) + 4 : std::bit_cast<const char*>(words_[1]), size()};
   }
   std::string_view view() const&& = delete;
 
-  // The two halves of the object, which are all there is to an inline string.
-  uint64_t word(size_t half) const {
-    uint64_t word = 0;
-    std::memcpy(&word, reinterpret_cast<const char*>(this) + half * sizeof(word), sizeof(word));
-    return word;
+  // The same long string, whose bytes have been copied there.
+  StringRef MovedTo(const char* bytes) const {
+    StringRef moved = *this;
+    moved.words_[1] = std::bit_cast<uint64_t>(bytes);
+    return moved;
   }
+
+  // The two halves of the object, which are all there is to an inline string.
+  uint64_t word(size_t half) const { return words_[half]; }
 
   bool operator==(const StringRef& other) const {
     return word(0) == other.word(0) && (word(1) == other.word(1) || (!is_inline() && view() == other.view()));
@@ -55,21 +61,21 @@ class alignas(8) StringRef {
   }
 
  private:
-  static constexpr size_t kPrefixBytes = 4;
+  template <typename T>
+  static uint64_t Load(const char* bytes) {
+    T value;
+    std::memcpy(&value, bytes, sizeof(T));
+    return value;
+  }
+
+  static uint64_t LoadUnderFour(const char* bytes, size_t size) {
+    const auto at = [&](size_t i) { return Load<uint8_t>(bytes + i) << (8 * i); };
+    return size == 0 ? 0 : at(0) | at(size / 2) | at(size - 1);
+  }
 
   uint32_t prefix() const { return __builtin_bswap32(static_cast<uint32_t>(word(0) >> 32)); }
 
-  // Overlapping moves of a fixed size, as a call to memcpy would cost more than the copy.
-  void CopyShort(const char* from) {
-    if (size_ >= 4) {
-      for (const uint32_t at : {0U, (size_ - 4) / 2, size_ - 4}) std::memcpy(&bytes_[at], from + at, 4);
-    } else if (size_ > 0) {
-      for (const uint32_t at : {0U, size_ / 2, size_ - 1}) bytes_[at] = from[at];
-    }
-  }
-
-  uint32_t size_ = 0;
-  std::array<char, kInlineBytes> bytes_{};
+  std::array<uint64_t, 2> words_{};
 };
 
 // Owns the bytes of long strings, in chunks that never move.
@@ -82,7 +88,7 @@ class StringHeap {
     std::memcpy(copy, text.data(), text.size());
     free_ -= text.size();
     bytes_ += text.size();
-    return StringRef({copy, text.size()});
+    return StringRef(text).MovedTo(copy);
   }
 
   size_t bytes() const { return bytes_; }

@@ -84,9 +84,7 @@ std::string Client::WithoutSecrets(std::string message) const {
 }
 
 void Client::Check(const HttpReply& reply) const {
-  if (reply.status == 0) {
-    Fail(ErrorCode::kSourceUnreachable, "No answer from {}: {}", reply.base, WithoutSecrets(reply.failure));
-  }
+  if (reply.failure) throw Error(reply.failure->code(), WithoutSecrets(reply.failure->what()));
   if (reply.status / 100 == 2) return;
   const Json body = Json::parse(reply.text(), nullptr, false);
   const bool is_refusal =

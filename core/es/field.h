@@ -37,10 +37,12 @@ struct Field {
   std::string source_path;  // empty if the field is never in _source; its doc values are then its values
   std::string constant;     // of a kConstant
 
-  // The field or keyword sub-field that indexes exactly these values, if there is one.
+  // The field or keyword sub-field that indexes these values, if there is one.
   std::string indexed_as;
   bool is_searchable = false;
   bool has_doc_values = false;
+  // `indexed_as` has every value, but also others, or some in another form: it can only narrow a search for equals.
+  bool is_approximate = false;
   int64_t ignore_above = -1;  // of `indexed_as`, in UTF-16 units; negative for none
   std::string text_parent;    // a text field on which `exists` sees the strings that are longer than that
 

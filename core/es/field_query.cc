@@ -1,5 +1,7 @@
 #include "core/es/field_query.h"
 
+#include <arpa/inet.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -21,6 +23,12 @@ Int128 CeilDivide(Int128 value, Int128 divisor) { return DivideRounding(value, d
 
 Json IntegerJson(Int128 value) {
   return value < 0 ? Json(static_cast<int64_t>(value)) : Json(static_cast<uint64_t>(value));
+}
+
+bool IsIpAddress(const Value& value) {
+  in6_addr address{};
+  const char* text = value.text().c_str();
+  return value.text() == text && (inet_pton(AF_INET, text, &address) == 1 || inet_pton(AF_INET6, text, &address) == 1);
 }
 
 bool FitsAutomaton(std::string_view text) { return text.size() <= kMaxAutomatonBytes && IsValidUtf8(text); }
@@ -144,6 +152,9 @@ bool FieldQuery::AppendTerms(const Value& value, std::vector<Json>& terms) const
 
 std::optional<FieldMatch> FieldQuery::OneOf(std::span<const Value> values) const {
   if (!operand_->is_column() && values.size() > kMaxRangesInList) return std::nullopt;
+  // The server rejects what is no address, and takes 10.0.0.0/8 for a whole network.
+  if (field_.mapping_type == "ip" && field_.is_approximate && !std::ranges::all_of(values, IsIpAddress))
+    return std::nullopt;
   std::vector<Json> choices;
   std::vector<Json> terms;
   bool is_wider = false;

@@ -175,7 +175,7 @@ class Translator {
   Clause NullTest(const Expr& operand, bool wanted) {
     if (!operand.is_column() || operand.type == kJson) return {};  // "" in a number is NULL, but not as JSON
     const Field& field = index_.fields[operand.column];
-    if (field.indexed_as.empty()) return {};
+    if (field.indexed_as.empty() || field.is_approximate) return {};
     const std::optional<Json> has_value = HasValue(field);
     Json query = has_value.value_or(Exists(field.indexed_as));
     Clause clause = Exact(wanted ? Not(std::move(query)) : std::move(query));
@@ -196,11 +196,12 @@ class Translator {
     if (column == nullptr) return {};
     const Field& field = index_.fields[column->column];
     const bool is_id_list = field.kind == FieldKind::kId && test.operation == "in" && column->type.is_string();
-    if (!is_id_list && !(field.is_searchable && field.ComparesLike(column->type))) return {};
+    const bool can_narrow = field.is_approximate && wanted && test.operation == "in";
+    if (!is_id_list && !((field.is_searchable || can_narrow) && field.ComparesLike(column->type))) return {};
     std::optional<FieldMatch> match = Match(test, field);
     if (!match || (match->is_wider && !wanted)) return {};
-    Clause clause{std::move(match->query), match->is_wider ? Pushdown::kSuperset : Pushdown::kExact,
-                  match->clauses + 2};
+    const bool is_wider = match->is_wider || field.is_approximate;
+    Clause clause{std::move(match->query), is_wider ? Pushdown::kSuperset : Pushdown::kExact, match->clauses + 2};
     const auto among = [&](Json having) {
       return wanted ? clause.query : AllOf({std::move(having), Not(clause.query)});
     };

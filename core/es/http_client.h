@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/base/error.h"
 #include "core/base/future.h"
 #include "core/base/memory.h"
 #include "core/es/connection.h"
@@ -25,10 +27,10 @@ struct HttpReply {
   // simdjson reads a little past the end of its input.
   static constexpr size_t kPadding = 64;
 
-  std::string base;     // the last that was tried
-  int status = 0;       // 0 if no whole reply came
-  std::string failure;  // why not
-  Buffer<char> body;    // with room for kPadding more bytes
+  std::string base;              // the last that was tried
+  int status = 0;                // 0 if no whole reply came
+  std::optional<Error> failure;  // why not
+  Buffer<char> body;             // with room for kPadding more bytes
 
   std::string_view text() const { return {body.data(), body.size()}; }
 };

@@ -100,13 +100,14 @@ size_t HttpTransfer::Receive(char* bytes, size_t, size_t count, void* self) {
     curl_off_t announced = 0;
     curl_easy_getinfo(transfer.handle(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &announced);
     const size_t size = std::max(body.size() + count, static_cast<size_t>(std::max<curl_off_t>(announced, 0)));
-    if (size > kMaxReplyBytes) Fail(ErrorCode::kSourceFailed, "the reply is longer than {} bytes", kMaxReplyBytes);
+    if (size > kMaxReplyBytes)
+      Fail(ErrorCode::kSourceFailed, "A search server's reply is longer than {} bytes", kMaxReplyBytes);
     const MemoryScope scope(transfer.request_.memory);
     body.reserve(size + HttpReply::kPadding);
     body.append({bytes, count});
     return count;
   } catch (const std::exception& error) {
-    transfer.reply_.failure = error.what();
+    transfer.reply_.failure = Error::From(error);
     return 0;
   }
 }
@@ -123,8 +124,9 @@ HttpReply HttpTransfer::TakeReply(CURLcode result) {
   if (result == CURLE_OK) {
     reply_.status = static_cast<int>(status);
     reply_.body.reserve(reply_.body.size() + HttpReply::kPadding);
-  } else if (reply_.failure.empty()) {
-    reply_.failure = error_[0] != '\0' ? error_.data() : curl_easy_strerror(result);
+  } else if (!reply_.failure) {
+    const char* cause = error_[0] != '\0' ? error_.data() : curl_easy_strerror(result);
+    reply_.failure.emplace(ErrorCode::kSourceUnreachable, fmt::format("No answer from {}: {}", reply_.base, cause));
   }
   return std::move(reply_);
 }

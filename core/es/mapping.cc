@@ -58,6 +58,8 @@ const Json& Member(const Json& object, const char* name) {
   return found == object.end() ? kNone : *found;
 }
 
+int Fidelity(const Field& field) { return field.indexed_as.empty() ? 0 : field.is_approximate ? 1 : 2; }
+
 // Elasticsearch 6 puts the mapping under the name of its type.
 const Json& WithoutType(const Json& mappings) {
   for (const auto& [name, body] : mappings.items()) {
@@ -154,6 +156,10 @@ class Mapping::Parser {
       field.is_searchable = is_exact && Flag(body, "index", true);
       field.has_doc_values = Flag(body, "doc_values", true);
       if (field.is_searchable || field.has_doc_values) field.indexed_as = name;
+    } else if ((known->is_indexed_exactly || field.mapping_type == "ip") && Flag(body, "index", true) &&
+               field.is_in_source()) {
+      field.indexed_as = name;
+      field.is_approximate = true;
     }
     if (field.mapping_type == "keyword") field.ignore_above = body.value("ignore_above", defaults_.ignore_above);
     return field;
@@ -165,8 +171,10 @@ class Mapping::Parser {
     for (const auto& [key, sub_body] : Member(body, "fields").items()) {
       const std::string sub_name = fmt::format("{}.{}", name, key);
       const Field stand_in = Describe(sub_name, sub_body, field.source_path);
-      if (field.kind == FieldKind::kString && field.indexed_as.empty() && stand_in.mapping_type == "keyword") {
+      if (field.kind == FieldKind::kString && stand_in.mapping_type == "keyword" &&
+          Fidelity(stand_in) > Fidelity(field)) {
         field.indexed_as = stand_in.indexed_as;
+        field.is_approximate = stand_in.is_approximate;
         field.is_searchable = stand_in.is_searchable;
         field.has_doc_values = stand_in.has_doc_values;
         field.ignore_above = stand_in.ignore_above;
@@ -182,7 +190,7 @@ class Mapping::Parser {
   void AddComputed(const std::string& name, const Json& body) {
     Field field = Describe(name, body, "");
     field.indexed_as.clear();
-    field.is_searchable = field.has_doc_values = false;
+    field.is_searchable = field.has_doc_values = field.is_approximate = false;
     field.is_computed = true;
     AddLeaf(std::move(field));
   }

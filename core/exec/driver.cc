@@ -1,6 +1,7 @@
 #include "core/exec/driver.h"
 
 #include <optional>
+#include <utility>
 
 namespace trawl {
 
@@ -44,9 +45,14 @@ Poll Driver::Step(const Waker& waker) {
     }
     if (index < finished_stages_ || !stage.step->WantsInput()) return DeliverEnd(index + 1);
   }
+  if (const auto since = std::exchange(waiting_since_, std::nullopt)) {
+    query_->profile().Add(pipeline_.source_node, kWaitNanosCounter,
+                          std::chrono::nanoseconds(Clock::now() - *since).count());
+  }
   Batch batch;
   Poll poll = Poll::kDone;
   Timed(pipeline_.source_node, [&] { poll = pipeline_.source->Next(batch, waker); });
+  if (poll == Poll::kBlocked) waiting_since_ = Clock::now();
   if (poll == Poll::kDone) return DeliverEnd(0);
   if (poll == Poll::kReady) {
     query_->profile().Add(pipeline_.source_node, kRowsCounter, static_cast<int64_t>(batch.rows));

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/exec/operator.h"
@@ -41,6 +42,7 @@ class Driver {
   std::shared_ptr<QueryState> query_;
   Pipeline pipeline_;
   std::unique_ptr<Sink> sink_;
+  std::optional<std::chrono::steady_clock::time_point> waiting_since_;
   size_t finished_stages_ = 0;  // those below this one have been told that their input has ended
 };
 

@@ -15,6 +15,7 @@ using Profile = std::map<int, Counters>;
 
 inline constexpr std::string_view kRowsCounter = "rows";
 inline constexpr std::string_view kNanosCounter = "time";
+inline constexpr std::string_view kWaitNanosCounter = "wait";  // of a source, for its input
 inline constexpr std::string_view kBytesCounter = "bytes";
 
 // Thread-safe. Meant to be called once a batch, not once a row.

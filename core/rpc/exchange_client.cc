@@ -138,6 +138,9 @@ class ExchangeClient::Channels {
       arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
       arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
       arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+      // A fixed window: one that grows with the link's speed would be filled while a client is slow.
+      arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+      arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 1 << 20);
       channel = grpc::CreateCustomChannel(target, grpc::InsecureChannelCredentials(), arguments);
     }
     return channel;

@@ -68,6 +68,7 @@ void Pair(auto link, Is<es::Field> auto& ours, auto& sent) {
   link(ours.ignores_malformed, sent.ignores_malformed);
   link(ours.is_computed, sent.is_computed);
   link(ours.is_complete, sent.is_complete);
+  link(ours.is_approximate, sent.is_approximate);
 }
 
 void Pair(auto link, Is<es::Summary::Key> auto& ours, auto& sent) {

@@ -52,11 +52,14 @@ std::string Describe(const plan::Node& node) {
 }
 
 std::string DescribeCounters(const Counters& counters) {
-  const auto count = [&](std::string_view name) { return counters.contains(name) ? counters.find(name)->second : 0; };
-  std::string text =
-      fmt::format("rows={} time={:.2f}ms", count(kRowsCounter), static_cast<double>(count(kNanosCounter)) / 1e6);
+  const auto rows = counters.find(kRowsCounter);
+  std::string text = fmt::format("rows={}", rows != counters.end() ? rows->second : 0);
   for (const auto& [name, value] : counters) {
-    if (name == kRowsCounter || name == kNanosCounter) continue;
+    if (name == kNanosCounter || name == kWaitNanosCounter) {
+      text += fmt::format(" {}={:.2f}ms", name, static_cast<double>(value) / 1e6);
+      continue;
+    }
+    if (name == kRowsCounter) continue;
     // A name with a value of its own, such as path=packed, counts splits.
     text +=
         name.find('=') == std::string::npos ? fmt::format(" {}={}", name, value) : fmt::format(" {} x{}", name, value);

@@ -16,7 +16,7 @@ es::Field EsTableState::FieldOf(const std::string& column, const Layout::Index& 
   const bool is_keyword_subfield = field.is_in_source() && field.indexed_as.starts_with(field.name + ".");
   if (is_keyword_subfield && !options.uses_keyword_subfields) {
     field.indexed_as.clear();
-    field.is_searchable = field.has_doc_values = false;
+    field.is_searchable = field.has_doc_values = field.is_approximate = false;
   }
   return field;
 }
@@ -66,14 +66,16 @@ std::string EsTable::MappingTypes(const ColumnDef& column) const {
 }
 
 std::string EsTable::FilterPushdown(const ColumnDef& column) const {
-  std::set<bool> answers;
+  std::set<std::string> answers;
   for (const Layout::Index& index : state_.layout->indices) {
     const es::Field field = state_.FieldOf(column.name, index);
     if (field.kind == es::FieldKind::kAbsent) continue;
-    answers.insert(field.kind == es::FieldKind::kConstant || field.kind == es::FieldKind::kId ||
-                   (field.is_searchable && field.ComparesLike(column.type.element())));
+    const bool compares = field.ComparesLike(column.type.element());
+    const bool takes_all = field.kind == es::FieldKind::kConstant || (field.is_searchable && compares);
+    const bool takes_equality = field.kind == es::FieldKind::kId || (field.is_approximate && compares);
+    answers.insert(takes_all ? "YES" : takes_equality ? "EQUALITY" : "NO");
   }
-  return answers.size() > 1 ? "SOME INDICES" : answers.contains(true) ? "YES" : "NO";
+  return answers.size() > 1 ? "BY INDEX" : answers.empty() ? "NO" : *answers.begin();
 }
 
 bool EsTable::IsInferred(const std::string& column) const {

@@ -94,7 +94,10 @@ Estimate EstimateScan(const Asker& asker, const es::Scan& scan, const std::strin
     for (const Json& bucket : aggregations.value("/indices/buckets"_json_pointer, Json::array()))
       counts[bucket.at("key")] = bucket.at("doc_count");
   }
-  for (size_t i = 0; i < scan.indices.size(); ++i) estimate.matches[i] = counts[scan.indices[i].name];
+  std::vector<std::optional<int64_t>> matches;
+  for (const es::IndexScan& index : scan.indices) matches.emplace_back(counts[index.name]);
+  // An index that the scan lacks means that an alias has just moved, and then a count of 0 says nothing.
+  if (counts.size() == matches.size()) estimate.matches = std::move(matches);
   if (const Json& hits = reply->at("hits").at("hits"); !hits.empty()) {
     estimate.document_bytes = static_cast<double>(hits.dump().size()) / static_cast<double>(hits.size());
   }

@@ -22,7 +22,7 @@ constexpr std::chrono::milliseconds kPatienceForCompleteness{1000};
 constexpr int64_t kMaxFirstRows = 10'000;
 // Past this many groups in the estimate's sample, a packed scan is cheaper than the server's buckets.
 constexpr double kMaxSampledGroups = 3000;
-constexpr double kPageBytes = 2 << 20;
+constexpr double kPageBytes = 1 << 20;
 constexpr double kLargeDocumentBytes = 32 << 10;
 // What an uncounted shard is taken to hold.
 constexpr double kManyDocuments = 200'000;
@@ -81,6 +81,8 @@ class EsScanPlanner {
     if (request_.aggregate && TakesShortcuts() && !table_.settings.forced_path) {
       summary_ = PlanSummary(*request_.aggregate, scan_.columns, scan_.time_zone);
     }
+    // Tools ask for a table's columns with LIMIT 0, or a WHERE that is never true.
+    if (request_.limit == 0 || std::ranges::any_of(scan_.conjuncts, &Expr::is_literal)) return;
     for (const Layout::Index& index : table_.layout->indices) {
       es::IndexScan& read = scan_.indices.emplace_back(
           es::IndexScan{index.name, index.may_be_named ? index.name : table_.index->expression(), index.alias_filter,

@@ -10,13 +10,16 @@ namespace {
 
 constexpr int kMaxLostBackends = 2;
 
-// Plans and runs again, as long as no row has left, when a backend is lost or a column turns out to hold arrays.
+// Plans and runs again, as long as no row has left, when a backend is lost, a column turns out to hold arrays,
+// or the server will not take a filter, as under search.allow_expensive_queries = false.
 template <typename Attempt>
 void RunWithRetries(const StatementCall& call, Attempt attempt) {
   int lost_backends = 0;
   std::string promoted;
+  bool was_refused = false;
   while (true) {
     StatementEnvironment environment(call.services, call.session);
+    if (was_refused) environment.ForgoPushdown();
     try {
       return attempt(environment);
     } catch (const Error& error) {
@@ -30,6 +33,8 @@ void RunWithRetries(const StatementCall& call, Attempt attempt) {
         Fail(error.code(), "Column {} was found to hold arrays, and is an ARRAY from now on. {}", promoted,
              error.what());
       }
+      was_refused |= error.code() == ErrorCode::kSourceRefused;
+      if (error.code() == ErrorCode::kSourceRefused && environment.has_pushed_down() && call.result.Retract()) continue;
       if (error.code() != ErrorCode::kBackendLost) throw;
       call.services.membership.Recheck();
       if (++lost_backends > kMaxLostBackends || !call.result.Retract()) throw;

@@ -42,8 +42,8 @@ std::shared_ptr<const Table> StatementEnvironment::OpenTable(const sql::Name& na
   if (opened_.empty()) backends_ = services_.membership.Live();
   const Variables& variables = session_.variables;
   const TableName named = session_.TableNamed(name);
-  const ReadSettings settings{facts_.time_zone, variables.Number("enable_es_pushdown") != 0, variables.ForcedReadPath(),
-                              backends_};
+  const ReadSettings settings{facts_.time_zone, may_push_down_ && variables.Number("enable_es_pushdown") != 0,
+                              variables.ForcedReadPath(), backends_};
   return opened_.emplace_back(named, tables_.Open(named, settings)).second;
 }
 

@@ -25,6 +25,10 @@ class StatementEnvironment final : public Environment {
   // Those that were alive when the first table was opened.
   const std::vector<Backend>& backends() const { return backends_; }
 
+  // Tables opened after this are read with no filter or aggregate pushed.
+  void ForgoPushdown() { may_push_down_ = false; }
+  bool has_pushed_down() const { return !opened_.empty() && opened_.back().second->state().settings.pushes_down; }
+
   // Makes an inferred column of an opened table an ARRAY, durably. Returns false if there is no such column.
   bool PromoteToArray(const std::string& column);
 
@@ -35,6 +39,7 @@ class StatementEnvironment final : public Environment {
   const std::shared_ptr<QueryState> query_;
   const TableOpener tables_;
   std::vector<Backend> backends_;
+  bool may_push_down_ = true;
   std::vector<std::pair<TableName, std::shared_ptr<const EsTable>>> opened_;
 };
 

@@ -3,9 +3,11 @@
 import argparse
 import datetime
 import json
+import os
 import statistics
 import sys
 import time
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -18,11 +20,15 @@ from timing import Report, Rows, best_times, checked
 
 SHARDS = 4
 DAYS = 365
-SUITES = ["scan", "queries", "metadata", "streaming"]
+SUITES = ["scan", "queries", "metadata", "cores", "streaming"]
 
 
 def milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:,.{1 if seconds < 0.1 else 0}f}"
+
+
+def row_widths(run: Callable[[str], Rows], sql: str) -> Rows:
+    return [(len(row),) for row in run(sql)]
 
 
 class Bench:
@@ -67,13 +73,9 @@ class Bench:
                 if query.answer:
                     contenders = [checked(run, query.sql, query.answer) for run in (trino.query, self.trawl)]
                 else:  # any ten rows will do
-                    shapes = [
-                        lambda sql, run=run: [(len(row),) for row in run(sql)] for run in (trino.query, self.trawl)
-                    ]
+                    shapes = [partial(row_widths, run) for run in (trino.query, self.trawl)]
                     contenders = [checked(shape, query.sql, [(len(weblogs.FIELDS),)] * 10) for shape in shapes]
                 peer, ours = best_times(contenders, self.runs)
-                if peer < 1:  # short ones are noisy, and their code is slow to be compiled
-                    peer, ours = best_times(contenders, 10 * self.runs)
                 ratios.append(peer / ours)
                 self.report.row(query.name, milliseconds(peer), milliseconds(ours), f"{peer / ours:.1f}")
                 self.report.hold(peer / ours >= 2, f"2x Trino on {query.name}")
@@ -98,23 +100,41 @@ class Bench:
             self.create_index(f"daily-{day}", 200, day)
         for fields in (10, 2000):
             self.create_index(f"fields-{fields}", fields, first_day)
-        runs = 50 * self.runs
 
         self.report.table("Wide metadata (ms)", "Case", "Compared with", "That", "Trawl", "Ratio")
         one_day = {"range": {"ts": {"gte": "2025-06-01", "lt": "2025-06-02"}}}
         search = json.dumps({"size": 0, "query": one_day, "aggs": {"total": {"sum": {"field": "f0"}}}})
         sql = "SELECT count(*), sum(f0) FROM `daily-*` WHERE ts >= '2025-06-01' AND ts < '2025-06-02'"
         own_search = partial(weblogs.call, "POST", f"{self.es}/daily-*/_search", search)
-        own, ours = best_times([own_search, checked(self.trawl, sql, [(100, 4950)])], runs)
+        own, ours = best_times([own_search, checked(self.trawl, sql, [(100, 4950)])], self.runs)
         case = f"one day of {DAYS} indices"
         self.report.row(case, "the server's own search", milliseconds(own), milliseconds(ours), f"{ours / own:.1f}")
         self.report.hold(ours / own <= 4, "4x the server's own search of a pattern")
 
         lookups = [checked(self.trawl, f"SELECT f0 FROM `fields-{n}` WHERE f0 = 7", [(7,)]) for n in (10, 2000)]
-        narrow, wide = best_times(lookups, runs)
+        narrow, wide = best_times(lookups, self.runs)
         self.report.row("2,000 fields", "10 fields", milliseconds(narrow), milliseconds(wide), f"{wide / narrow:.1f}")
         self.report.hold(wide / narrow <= 1.5, "a wide index as fast as a narrow one")
         weblogs.call("DELETE", f"{self.es}/daily-*,fields-*")
+
+        def cores(self) -> None:
+        def idle_seconds() -> float:
+            return int(Path("/proc/stat").read_text().split()[4]) / os.sysconf("SC_CLK_TCK")
+
+        answers = Answers(self.documents // SHARDS)
+        weblogs.load(f"{self.es}/one-shard", answers.count, 1)
+        cores = os.cpu_count() or 1
+        self.report.table(f"Scans of one shard of {answers.count:,} documents", "Columns", "ms", f"Busy cores of {cores}")
+        self.trawl("SET enable_es_pushdown = false")
+        for query in answers.scans():
+            scan = checked(self.trawl, query.sql.replace("weblogs", "`one-shard`"), query.answer)
+            scan()
+            idle, start = idle_seconds(), time.perf_counter()
+            (best,) = best_times([scan], self.runs)
+            busy = cores - (idle_seconds() - idle) / (time.perf_counter() - start)
+            self.report.row(query.name, milliseconds(best), f"{busy:.1f}")
+            self.report.hold(busy >= 0.75 * cores, f"every core on one shard's {query.name}")
+        self.trawl("SET enable_es_pushdown = true")
 
     def resident_megabytes(self) -> dict[str, float]:
         sizes = {}
@@ -149,7 +169,7 @@ def main() -> None:
     parser.add_argument("--cluster", type=Path, required=True)
     parser.add_argument("--trino", type=Path)
     parser.add_argument("--documents", type=int, default=2_000_000)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=4)
     arguments = parser.parse_args()
     if not set(arguments.suites) <= set(SUITES):
         parser.error(f"the suites are {', '.join(SUITES)}")

@@ -8,16 +8,21 @@ from typing import Any
 Rows = list[tuple[Any, ...]]
 
 
+def best_time(contender: Callable[[], object], runs: int) -> float:
+    """The best time in seconds, of at least `runs` runs and of as many more as fit in a few seconds.
+
+    A short query so outlasts the just-in-time compiling of the servers, and what the last contender left running.
+    """
+    times: list[float] = []
+    while len(times) < runs or sum(times) < 3:
+        start = time.perf_counter()
+        contender()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
 def best_times(contenders: Sequence[Callable[[], object]], runs: int) -> list[float]:
-    """Each one's best time in seconds. They take turns, after a round that warms the server and is not counted."""
-    best = [math.inf] * len(contenders)
-    for round_number in range(runs + 1):
-        for position, contender in enumerate(contenders):
-            start = time.perf_counter()
-            contender()
-            if round_number > 0:
-                best[position] = min(best[position], time.perf_counter() - start)
-    return best
+    return [best_time(contender, runs) for contender in contenders]
 
 
 def same_cell(got: Any, expected: Any) -> bool:

@@ -3,6 +3,9 @@
 import datetime
 import decimal
 import os
+import pty
+import re
+import subprocess
 import unittest
 
 import pymysql
@@ -10,7 +13,7 @@ from local_cluster import ES, PORT, ClusterTest, put_document, run
 
 SET_UP = f"""
     CREATE DATABASE IF NOT EXISTS shop;
-    USE shop
+    USE shop;
     CREATE EXTERNAL TABLE IF NOT EXISTS sales (item STRING, price DECIMAL(5,2), sold DATETIME(3), paid BOOLEAN)
       ENGINE=ELASTICSEARCH PROPERTIES ("hosts" = "{ES}", "index" = "clients");
 """
@@ -23,10 +26,27 @@ class WithSales(ClusterTest):
     def command_line(self, program, script, *flags, check=True):
         return run(program, "-h127.0.0.1", f"-P{PORT}", "-uroot", *flags, input=script, check=check)
 
+        # At a terminal, a client also asks for the server's name, and for every table's fields.
+
+    def at_terminal(self, program, typed):
+        keyboard, terminal = pty.openpty()
+        command = [program, "-h127.0.0.1", f"-P{PORT}", "-uroot", "shop"]
+        environment = os.environ | {"MYSQL_HISTFILE": os.devnull, "TERM": "dumb"}
+        with subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal, env=environment):
+            os.close(terminal)
+            screen = ""
+            for prompts, line in enumerate(typed.splitlines(keepends=True)):
+                while len(re.findall(r"(mysql|\])> ", screen)) <= prompts:
+                    screen += os.read(keyboard, 65536).decode()
+                os.write(keyboard, line.encode())
+        os.close(keyboard)
+        self.assertNotIn("ERROR", screen)
+        return screen
+
     def check_command_line(self, program):
-        shown = self.command_line(program, SET_UP + "SELECT * FROM sales;\nstatus\n").stdout
+        shown = self.command_line(program, SET_UP + "SELECT * FROM sales;").stdout
         self.assertIn("item\tprice\tsold\tpaid\nté\t1.50\t2024-01-02 03:04:05.678\t1\n", shown)
-        self.assertRegex(shown, r"Server version:\s+8\.0\.33-Trawl")
+        self.assertRegex(self.at_terminal(program, "status\nSELECT 6 * 7;\nquit\n"), r"(?s)8\.0\.33-Trawl.*\| +42 \|")
         failed = self.command_line(program, "SELECT * FROM nothing;", "shop", check=False)
         self.assertIn("ERROR 1146 (42S02)", failed.stderr)
         refused = self.command_line(program, "", "nowhere", check=False)

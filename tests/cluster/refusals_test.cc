@@ -68,6 +68,13 @@ TEST_F(Refusals, ServerlessReadsAnIndexInAPointInTime) {
   EXPECT_THAT(sql.Text(std::string("EXPLAIN ANALYZE ") + kScan), HasSubstr("path=source (ranges)"));
 }
 
+TEST_F(Refusals, ExpensiveQueries) {
+  CreateTable();
+  server.Call("PUT", "/_cluster/settings", R"({"transient":{"search.allow_expensive_queries":false}})");
+  EXPECT_THAT(sql.Try("SELECT count(*) FROM t WHERE parity LIKE '%d' AND parity > 'a'").rows, ElementsAre("6000"));
+  server.Call("PUT", "/_cluster/settings", R"({"transient":{"search.allow_expensive_queries":null}})");
+}
+
 TEST_F(Refusals, LiveReadFailsIfTheIndexChanges) {
   server.Create("changing", 1, "{}");
   server.Load("changing", 1, 10, [](int n) { return fmt::format(R"({{"n":{}}})", n); });
