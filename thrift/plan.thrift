@@ -72,6 +72,7 @@ struct Field {
   15: bool is_computed
   16: bool is_complete
   17: bool is_approximate
+  18: bool is_stored
 }
 
 struct SummaryKey {

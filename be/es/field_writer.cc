@@ -1,6 +1,7 @@
 #include "be/es/field_writer.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -65,7 +66,11 @@ bool FieldWriter::CoerceToken(std::string_view text, bool is_quoted) {
   }
   std::optional<Int128> value = ParseInteger<int64_t>(text);
   if (!value) {
-    value = ParseDecimal(Trim(text), 0, Rounding::kTowardZero);
+    // The server goes by way of a double, but for an unsigned_long, and for a long in quotes.
+    const bool is_exact = field_.type == kLargeInt || (field_.type == kBigInt && is_quoted);
+    const std::optional<double> rounded = is_exact ? std::nullopt : ParseFloating<double>(Trim(text));
+    value = rounded && std::abs(*rounded) < 0x1p63 ? static_cast<int64_t>(*rounded)
+                                                   : ParseDecimal(Trim(text), 0, Rounding::kTowardZero);
     if (!field_.coerces && ParseDecimal(text, 0, Rounding::kFloor) != ParseDecimal(text, 0, Rounding::kCeiling))
       return false;
   }

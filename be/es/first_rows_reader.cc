@@ -4,6 +4,7 @@
 #include "be/es/hits_decoder.h"
 #include "be/es/readers.h"
 #include "be/es/row_writer.h"
+#include "core/column/datetime.h"
 #include "core/column/decimal.h"
 
 namespace trawl::be {
@@ -20,7 +21,9 @@ bool MayBeMisranked(const es::IndexRead& read, const SortKey& key, const Value& 
     return magnitude >= 0x1p63 || magnitude == INT32_MAX || magnitude == -double{INT32_MIN} ||
            (magnitude == 0 && field.type == kLargeInt);
   }
-  if (value.is_null()) return false;
+  const bool has_nanos = field.type == kDateTimeMicros;  // a missing one may be sorted as 1970 began
+  if (value.is_null()) return has_nanos && !key.nulls_first;
+  if (has_nanos && std::abs(value.int64() * (type == kDate ? kMicrosPerDay : 1)) <= kMicrosPerDay) return true;
   if (field.kind == es::FieldKind::kFloating) {  // it holds -0.0 to be less than 0.0, where SQL asks the next key
     return value.floating() == 0 && &key != &read.scan().order.back();
   }

@@ -22,8 +22,7 @@ struct Way {
 
 void AddRangeWays(const es::IndexRead& read, ReadPath path, std::vector<Way>& ways) {
   const es::ServerVersion& server = read.scan().server;
-  // OpenSearch does not apply an alias's filter within a point in time.
-  if (!server.has_points_in_time() || read.index().has_unknown_filter) return;
+  if (!read.AllowsPointInTime()) return;
   for (const Product product : {Product::kOpenSearch, Product::kElasticsearch}) {
     if (server.product != product && server.product != Product::kUnknown) continue;
     const bool is_packed = path == ReadPath::kPacked;

@@ -37,6 +37,8 @@ struct ServerVersion {
     return product == of && (major < at_major || (major == at_major && minor < at_minor));
   }
   bool has_fields_api() const { return !IsBefore(Product::kElasticsearch, 7, 10); }
+  // Whether a point in time that is opened on an alias is known to keep the alias's filter.
+  bool filters_points_in_time() const { return product != Product::kUnknown && !IsBefore(Product::kOpenSearch, 2, 19); }
   // Elasticsearch has them from 7.10, but not in its OSS builds, which ended there.
   bool has_points_in_time() const {
     return !IsBefore(Product::kElasticsearch, 7, 11) && !IsBefore(Product::kOpenSearch, 2, 4);

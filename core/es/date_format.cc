@@ -63,7 +63,10 @@ std::optional<int64_t> ParseSourceDate(std::string_view text, DateSyntax syntax)
   }
   if (syntax == DateSyntax::kIsoOrYearOrMillis) {
     if (text.size() == 4 && ParseInteger<unsigned>(text)) return ParseRareIso(text);
-    if (text.size() == 5 && text[0] == '-' && ParseInteger<int>(text)) return std::nullopt;  // a year before 0000
+    // With a sign, up to nine digits are still a year to the server, and one that no DATETIME holds.
+    const bool is_signed = text.starts_with('-') || text.starts_with('+');
+    if (is_signed && text.size() >= 5 && text.size() <= 10 && ParseInteger<unsigned>(text.substr(1)))
+      return std::nullopt;
   }
 
   const std::optional<Int128> micros = ParseDecimal(text, 3, Rounding::kFloor);

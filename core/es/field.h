@@ -49,6 +49,7 @@ struct Field {
   DateSyntax date_syntax = DateSyntax::kServerOnly;
   bool coerces = true;
   bool ignores_malformed = false;
+  bool is_stored = false;    // a string with `store: true`
   bool is_computed = false;  // by a script at search time, so that only the `fields` API has it
 
   // A fact about the data, not the mapping: no document had a value here before the field was mapped.
@@ -62,11 +63,11 @@ struct Field {
 
   // Whether doc values, where a document has them, give what a column of that type gets from _source.
   bool DocValuesGive(Type column) const {
-    if (!has_doc_values || column.is_json_text()) return false;
+    // Scripts and aggregations see an unsigned_long as signed, shifted or boxed, by product.
+    if (!has_doc_values || column.is_json_text() || mapping_type == "unsigned_long") return false;
     if (!is_in_source()) return true;
     if (kind == FieldKind::kFloating) return column == type;
-    if (kind == FieldKind::kDate) return column.is_temporal();
-    return mapping_type != "unsigned_long";  // scripts see these shifted or boxed, by product
+    return kind != FieldKind::kDate || column.is_temporal();
   }
 
   // Whether the server orders and compares the values as a column of that type does.

@@ -75,11 +75,11 @@ class Translator {
       const ExprPtr conjunct = WithUniformValues(given);
       const bool is_search = ContainsSearchPredicate(*conjunct);
       Clause clause = scan_.pushes_filters || is_search ? Translate(*conjunct, true, 0) : Clause();
-      if (size + clause.size > kMaxClauses) clause = {};
+      if (size + clause.size > kMaxClauses && !IsSearchPredicate(*conjunct)) clause = {};
       size += clause.size;
       filter_.pushdown.push_back(clause.pushdown);
       filter_.weakest = std::max(filter_.weakest, clause.pushdown);
-      (is_search ? scored : filters).push_back(std::move(clause.query));
+      (IsSearchPredicate(*conjunct) ? scored : filters).push_back(std::move(clause.query));
       if (clause.pushdown != Pushdown::kExact) rechecks.push_back(WithFlags(conjunct));
     }
     filter_.recheck = MakeAnd(rechecks);
@@ -93,13 +93,24 @@ class Translator {
   }
 
  private:
-  // Only search predicates add to _score.
-  static Json Scoring(std::vector<Json> scored, Json filter) {
-    std::erase(scored, MatchAll());
-    if (scored.empty()) return filter;
-    Json query = OnField("bool", "must", std::move(scored));
-    if (filter != MatchAll()) query["bool"]["filter"] = std::move(filter);
+  // _score is the sum over the search predicates that a document matches, however the rest of a conjunct is pushed.
+  Json Scoring(std::vector<Json> required, Json filter) const {
+    const bool wants_score = std::ranges::count(index_.fields, FieldKind::kScore, &Field::kind) > 0;
+    if (!wants_score && required.empty()) return filter;
+    Json query = OnField("bool", "filter", std::move(filter));
+    if (!required.empty()) query["bool"]["must"] = std::move(required);
+    for (const ExprPtr& conjunct : scan_.conjuncts) {
+      if (wants_score && !IsSearchPredicate(*conjunct)) AddOptionalScores(*conjunct, query["bool"]);
+    }
     return query;
+  }
+
+  void AddOptionalScores(const Expr& expr, Json& query) const {
+    if (IsSearchPredicate(expr)) {
+      query["should"].push_back(SearchQuery(expr, index_.fields));
+      query["minimum_should_match"] = 0;
+    }
+    for (const ExprPtr& child : expr.children) AddOptionalScores(*child, query);
   }
 
   ExprPtr WithUniformValues(const ExprPtr& conjunct) const {
@@ -140,25 +151,17 @@ class Translator {
   Clause Connective(const Expr& expr, bool wanted, int depth) {
     if (depth >= kMaxDepth) return {};
     const bool needs_all = (expr.kind == ExprKind::kAnd) == wanted;
-    const bool is_scored = ContainsSearchPredicate(expr);
-    std::vector<Json> filters;
-    std::vector<Json> scored;
+    std::vector<Json> queries;
     Clause result{{}, Pushdown::kExact};
     for (const ExprPtr& operand : expr.children) {
       Clause part = Translate(*operand, wanted, depth + 1);
       result.size += part.size;
       if ((part.pushdown == Pushdown::kResidual && !needs_all) || result.size > kMaxClauses) return {};
       result.pushdown = std::max(result.pushdown, std::min(part.pushdown, Pushdown::kSuperset));
-      (is_scored && ContainsSearchPredicate(*operand) ? scored : filters).push_back(std::move(part.query));
+      queries.push_back(std::move(part.query));
     }
     if (result.size == 0) return {};
-    if (needs_all) {
-      result.query = Scoring(std::move(scored), AllOf(std::move(filters)));
-    } else {
-      Json unscored = AnyOf(std::move(filters));
-      scored.push_back(is_scored && unscored != MatchNone() ? OnField("bool", "filter", unscored) : unscored);
-      result.query = AnyOf(std::move(scored));
-    }
+    result.query = needs_all ? AllOf(std::move(queries)) : AnyOf(std::move(queries));
     return result;
   }
 

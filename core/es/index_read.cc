@@ -27,6 +27,7 @@ Origin IndexRead::OriginOf(size_t column, ReadPath path) const {
   if (read.kind == FieldKind::kSource) return Origin::kSource;
   if (read.is_computed) return Origin::kFieldsApi;
   if (!read.is_in_source() && !read.has_doc_values) {
+    if (read.is_stored) return Origin::kStored;
     Fail(ErrorCode::kSourceFailed, "Column {} cannot be read: index {} keeps it neither in _source nor in doc values",
          scan_.columns[column].name, index_.name);
   }
@@ -45,17 +46,19 @@ const std::string& IndexRead::FetchName(size_t column, ReadPath path) const {
   return OriginOf(column, path) == Origin::kDocValues && !read.indexed_as.empty() ? read.indexed_as : read.name;
 }
 
+bool IndexRead::AllowsPointInTime() const {
+  return scan_.server.has_points_in_time() && (!index_.has_unknown_filter || scan_.server.filters_points_in_time());
+}
+
 bool IndexRead::Allows(ReadPath path) const {
   if (path == ReadPath::kSource) return true;
   const bool is_packed = path == ReadPath::kPacked;
-  if (is_packed && (filter_.flag_count > 0 || index_.has_unknown_filter || !scan_.server.has_points_in_time()))
-    return false;
+  if (is_packed && (filter_.flag_count > 0 || !AllowsPointInTime())) return false;
   return std::ranges::all_of(fetched_columns_, [&](size_t column) {
     const Field& read = field(column);
     if (read.kind == FieldKind::kScore) return !is_packed;
     // A packed read takes its suspects from _source, in the same point in time.
-    return read.DocValuesGive(scan_.columns[column].type) &&
-           (is_packed ? read.mapping_type != "unsigned_long" && read.mapping_type != "version" : !Suspects(read));
+    return read.DocValuesGive(scan_.columns[column].type) && (is_packed || !Suspects(read));
   });
 }
 

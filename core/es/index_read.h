@@ -14,7 +14,8 @@ enum class Origin : uint8_t {
   kHit,      // _id and _score
   kSource,
   kDocValues,  // under `fields`
-  kFieldsApi,  // under `fields`, asked for in the other way
+  kFieldsApi,  // likewise
+  kStored,     // likewise
 };
 
 // What follows from a scan for one of its indices: the query, the columns to fetch, and the paths that would be exact.
@@ -35,9 +36,10 @@ class IndexRead {
   const std::vector<size_t>& fetched_columns() const { return fetched_columns_; }
 
   Origin OriginOf(size_t column, ReadPath path) const;
-  // The name under which kDocValues and kFieldsApi give it.
+  // The name under which `fields` has it.
   const std::string& FetchName(size_t column, ReadPath path) const;
 
+  bool AllowsPointInTime() const;
   bool Allows(ReadPath path) const;
   bool Allows(Shortcut shortcut) const;
 

@@ -150,6 +150,9 @@ class Mapping::Parser {
     if (field.kind == FieldKind::kDate && !field.ignores_malformed) {
       field.date_syntax = SyntaxOfFormat(body.value("format", "strict_date_optional_time||epoch_millis"));
     }
+    field.is_stored = field.kind == FieldKind::kString && Flag(body, "store", false);
+    if (field.is_in_source() && name.find('*') != std::string::npos)
+      return field;  // requests would take it for a pattern
     const bool is_altered = body.contains("normalizer") || body.contains("null_value") || body.contains("script");
     const bool is_exact = known->is_indexed_exactly && !is_altered && !copy_targets_.contains(field.source_path);
     if (is_exact || (!field.is_in_source() && known->has_doc_values)) {

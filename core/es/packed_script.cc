@@ -51,7 +51,11 @@ for (int i = 0; i < fields.length; ++i) {
   long x;
   if (kind == 0) { x = ((Number) value).longValue(); }
   else if (kind == 1) { String s = (String) value; text.append(s); x = s.length(); }
-  else if (kind == 2) { Instant t = value.toInstant(); x = t.getEpochSecond() * 1000000L + t.getNano() / 1000; }
+  else if (kind == 2) {
+    Instant t = value.toInstant();
+    x = t.getEpochSecond();
+    x = x > 1000000000000L || x < -1000000000000L ? 1000000000000000000L : x * 1000000L + t.getNano() / 1000;
+  }
   else if (kind == 3) { x = (boolean) value ? 1 : 0; }
   else {
     x = Double.doubleToRawLongBits(((Number) value).doubleValue());

@@ -63,13 +63,18 @@ Json SplitRequests::Hits(ReadPath path, Json query, int64_t size) const {
     if (origin == Origin::kSource) continue;
     Json wanted = {{"field", read_.FetchName(column, path)}};
     if (field.kind == FieldKind::kDate) wanted["format"] = "epoch_millis";
-    Json& list = body[origin == Origin::kDocValues ? "docvalue_fields" : "fields"];
+    if (origin == Origin::kStored) wanted = field.name;
+    Json& list = body[origin == Origin::kDocValues ? "docvalue_fields"
+                      : origin == Origin::kStored  ? "stored_fields"
+                                                   : "fields"];
     if (std::ranges::count(list, wanted) == 0) list.push_back(std::move(wanted));
   }
   if (source_paths.empty()) {
     body["_source"] = false;
   } else if (!needs_whole_source) {
     body["_source"] = source_paths;
+  } else if (body.contains("stored_fields")) {  // which would turn it off
+    body["_source"] = true;
   }
   if (!needs_id) body["stored_fields"] = "_none_";
   return body;
@@ -96,6 +101,8 @@ Request SplitRequests::FirstRows() const {
     sorted.push_back(key.column);
     Json order = {{"order", key.descending ? "desc" : "asc"}};
     if (field.kind != FieldKind::kScore) order["missing"] = key.nulls_first ? "_first" : "_last";
+    // OpenSearch 3.5 never answers if a winner's date_nanos is the negative number that stands for a missing one.
+    if (field.type == kDateTimeMicros && key.nulls_first != key.descending) order["missing"] = 0;
     body["sort"].push_back({{field.kind == FieldKind::kScore ? "_score" : field.indexed_as, std::move(order)}});
   }
   if (sorted.empty()) body["terminate_after"] = scan.limit;

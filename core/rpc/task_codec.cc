@@ -66,6 +66,7 @@ void Pair(auto link, Is<es::Field> auto& ours, auto& sent) {
   link(ours.date_syntax, sent.date_syntax);
   link(ours.coerces, sent.coerces);
   link(ours.ignores_malformed, sent.ignores_malformed);
+  link(ours.is_stored, sent.is_stored);
   link(ours.is_computed, sent.is_computed);
   link(ours.is_complete, sent.is_complete);
   link(ours.is_approximate, sent.is_approximate);

@@ -90,6 +90,7 @@ void CatalogStore::DropDatabase(const std::string& name, bool if_exists) {
 void CatalogStore::CreateTable(const TableName& name, const TableDef& table, const FieldSet& array_fields,
                                bool if_not_exists) {
   CheckName(name.table);
+  for (const ColumnDef& column : table.columns) CheckName(column.name);
   Commit([&](const Snapshot& now, stored::Edit& edit) {
     if (now.Database(name.database).tables.Find(name.table) == nullptr) {
       RecordTable(name, table, edit);

@@ -45,6 +45,7 @@ void WriteAndSync(const FileDescriptor& file, std::string_view bytes, const fs::
 
 FileJournal::FileJournal(fs::path folder)
     : folder_(std::move(folder)), image_path_(folder_ / "image"), log_path_(folder_ / "edits.log") {
+  if (folder_.empty()) Fail(ErrorCode::kOther, "meta_dir is empty; it must name a folder");
   if (fs::create_directories(folder_)) fsync(Open(folder_ / "..", O_RDONLY).get());
   folder_fd_ = Open(folder_, O_RDONLY | O_DIRECTORY);
   if (flock(folder_fd_.get(), LOCK_EX | LOCK_NB) != 0) {

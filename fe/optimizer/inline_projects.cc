@@ -24,6 +24,13 @@ std::vector<ExprPtr*> ExprsOf(logical::Node& node) {
   return exprs;
 }
 
+// How many more nodes `expr` has once its columns are replaced.
+size_t Growth(const Expr& expr, const std::map<size_t, ExprPtr>& replacements) {
+  size_t growth = expr.is_column() ? replacements.at(expr.column)->nodes - 1 : 0;
+  for (const ExprPtr& child : expr.children) growth += Growth(*child, replacements);
+  return growth;
+}
+
 bool InlineInput(logical::Node& node) {
   if (node.As<logical::Aggregate>() != nullptr) {  // an aggregate does not care for the order of its input
     const auto* sort = node.input().As<logical::Sort>();
@@ -47,19 +54,16 @@ bool InlineInput(logical::Node& node) {
 }  // namespace
 
 ExprPtr Substitute(const ExprPtr& expr, std::span<const logical::ColumnId> outputs, const ExprList& definitions) {
-  constexpr size_t kMaxCopiedNodes = 64;  // each level of subqueries could otherwise double the work
+  constexpr size_t kMaxGrowth = 500;  // each level of subqueries could otherwise double the work
   std::set<size_t> used;
   CollectColumns(*expr, used);
   std::map<size_t, ExprPtr> replacements;
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (!used.contains(outputs[i])) continue;
-    if (!expr->is_column() &&
-        (definitions[i]->nodes > kMaxCopiedNodes || expr->depth + definitions[i]->depth > kMaxExprDepth)) {
-      return nullptr;
-    }
+    if (expr->depth + definitions[i]->depth > kMaxExprDepth) return nullptr;
     replacements[outputs[i]] = definitions[i];
   }
-  if (replacements.size() < used.size()) return nullptr;
+  if (replacements.size() < used.size() || Growth(*expr, replacements) > kMaxGrowth) return nullptr;
   return ReplaceColumns(expr, [&](const Expr& column) { return replacements.at(column.column); });
 }
 

@@ -85,7 +85,7 @@ std::optional<std::string> Pad(Text text, int64_t length, Text filler, bool on_l
   const int64_t missing = length - static_cast<int64_t>(CountCharacters(text));
   if (missing <= 0) return std::string(Left(text, length));
   const auto filler_length = static_cast<int64_t>(CountCharacters(filler));
-  if (filler_length == 0) return "";
+  if (filler_length == 0) return std::string(text);
   const std::string padding = Repeat(filler, missing / filler_length).append(Left(filler, missing % filler_length));
   return on_left ? padding + std::string(text) : std::string(text) + padding;
 }
