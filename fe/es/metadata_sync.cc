@@ -1,5 +1,7 @@
 #include "fe/es/metadata_sync.h"
 
+#include <set>
+
 namespace trawl::fe {
 namespace {
 
@@ -25,24 +27,28 @@ std::shared_ptr<RemoteCluster> MetadataSync::ClusterFor(const EsOptions& options
 }
 
 void MetadataSync::StartRounds() {
+  const std::shared_ptr<const Snapshot> snapshot = catalog_.snapshot();
+  std::set<std::shared_ptr<RemoteCluster>> named;       // no other is contacted: its password may be an old one
   std::vector<std::shared_ptr<RemoteIndex>> of_tables;  // held, so that they count as used
-  catalog_.snapshot()->databases.ForEach([&](const std::string&, const DatabaseDef& database) {
+  snapshot->databases.ForEach([&](const std::string&, const DatabaseDef& database) {
     database.tables.ForEach([&](const std::string&, const std::shared_ptr<const TableDef>& table) {
       const EsOptions options = OptionsOf(table->properties, false);
-      of_tables.push_back(ClusterFor(options)->Index(options.index, {}));
+      of_tables.push_back((*named.insert(ClusterFor(options)).first)->Index(options.index, {}));
     });
   });
+  snapshot->catalogs.ForEach([&](const std::string&, const CatalogDef& catalog) {
+    named.insert(ClusterFor(OptionsOf(catalog.properties, true)));
+  });
+
   const std::lock_guard lock(mutex_);
-  for (auto it = clusters_.begin(); it != clusters_.end();) {
-    Entry& entry = it->second;
-    if (entry.round.valid() && entry.round.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-      ++it;
-    } else if (entry.cluster->DropUnusedIndices()) {
-      entry.round = std::async(std::launch::async, [this, cluster = entry.cluster.get()] { cluster->Sync(rounds_); });
-      ++it;
-    } else {
-      it = entry.cluster.use_count() == 1 ? clusters_.erase(it) : std::next(it);
-    }
+  const auto is_idle = [](const Entry& entry) {
+    return !entry.round.valid() || entry.round.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  };
+  std::erase_if(clusters_,
+                [&](const auto& keyed) { return keyed.second.cluster.use_count() == 1 && is_idle(keyed.second); });
+  for (auto& [key, entry] : clusters_) {
+    if (!named.contains(entry.cluster) || !is_idle(entry) || !entry.cluster->DropUnusedIndices()) continue;
+    entry.round = std::async(std::launch::async, [this, cluster = entry.cluster.get()] { cluster->Sync(rounds_); });
   }
 }
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <optional>
+#include <thread>
 
 #include "core/base/text.h"
 #include "tests/support/mini_cluster.h"

@@ -21,6 +21,16 @@ TEST_F(LargeIndex, CostChoosesThePath) {
   EXPECT_THAT(profile("SELECT n, count(*) FROM t GROUP BY 1"), HasSubstr("path=packed"));
 }
 
+TEST_F(LargeIndex, ForcedPathIsFollowedWhereItIsExact) {
+  CreateTable();
+  for (const std::string path : {"source", "docvalues", "packed"}) {
+    sql.Run(fmt::format("SET es_read_path = '{}'", path));
+    EXPECT_THAT(sql.Text("EXPLAIN ANALYZE SELECT parity, sum(n) FROM t WHERE n < 5 GROUP BY 1"),
+                HasSubstr("path=" + path + " x"));
+    EXPECT_THAT(sql.Text("EXPLAIN ANALYZE SELECT words FROM t WHERE n < 5"), HasSubstr("path=source x"));
+  }
+}
+
 TEST_F(LargeIndex, ShufflesAndMergesManyRows) {
   CreateTable();
   Rows expected;

@@ -18,7 +18,7 @@ class Versions : public ProxiedCluster {
  protected:
   // `dialect` gets the requests other than `GET /`.
   void PoseAs(const Json& version, const std::vector<std::string>& unknown_words, const Proxy::Handler& dialect) {
-    proxy.SetHandler([=, this](const ProxyRequest& request) -> MaybeReply {
+    proxy.SetHandler([=](const ProxyRequest& request) -> MaybeReply {
       if (request.target == "/")
         return ProxyReply{200, Json{{"version", version}, {"tagline", "You Know, for Search"}}.dump()};
       for (const std::string& word : unknown_words) {
