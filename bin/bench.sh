@@ -11,7 +11,7 @@ source "$(dirname "$0")/common.sh"
 
 [[ "${1:-}" != -h && "${1:-}" != --help ]] || usage
 cluster="$(mktemp -d)"
-opensearch() { "$TRAWL_HOME/bin/opensearch.sh" "$1" --name bench --port 29200 --heap 4g; }
+opensearch() { "$TRAWL_HOME/bin/opensearch.sh" "$1" --name bench --port 29200 --heap 4g --set indices.queries.cache.size=0; }
 clean_up() {
   "$TRAWL_HOME/bin/local_cluster.sh" stop --dir "$cluster"
   opensearch stop

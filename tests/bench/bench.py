@@ -117,14 +117,16 @@ class Bench:
         self.report.hold(wide / narrow <= 1.5, "a wide index as fast as a narrow one")
         weblogs.call("DELETE", f"{self.es}/daily-*,fields-*")
 
-        def cores(self) -> None:
+    def cores(self) -> None:
         def idle_seconds() -> float:
             return int(Path("/proc/stat").read_text().split()[4]) / os.sysconf("SC_CLK_TCK")
 
         answers = Answers(self.documents // SHARDS)
         weblogs.load(f"{self.es}/one-shard", answers.count, 1)
         cores = os.cpu_count() or 1
-        self.report.table(f"Scans of one shard of {answers.count:,} documents", "Columns", "ms", f"Busy cores of {cores}")
+        self.report.table(
+            f"Scans of one shard of {answers.count:,} documents", "Columns", "ms", f"Busy cores of {cores}"
+        )
         self.trawl("SET enable_es_pushdown = false")
         for query in answers.scans():
             scan = checked(self.trawl, query.sql.replace("weblogs", "`one-shard`"), query.answer)

@@ -59,8 +59,9 @@ def main() -> None:
     parser.add_argument("--port", type=int, default=9030)
     arguments = parser.parse_args()
 
-    with (gzip.open if arguments.file.suffix == ".gz" else open)(arguments.file, "rt", encoding="utf-8-sig") as lines:
-        documents = [json.loads(line) | {"line": number} for number, line in enumerate(filter(str.strip, lines), 1)]
+    content = arguments.file.read_bytes()
+    lines = (gzip.decompress(content) if arguments.file.suffix == ".gz" else content).splitlines()
+    documents = [json.loads(line) | {"line": number} for number, line in enumerate(filter(bytes.strip, lines), 1)]
     index_url = f"{arguments.es}/compared"
     weblogs.call("DELETE", f"{index_url}?ignore_unavailable=true")
     weblogs.call("PUT", index_url, '{"settings":{"number_of_shards":3}}')
