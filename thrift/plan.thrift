@@ -73,6 +73,10 @@ struct Field {
   16: bool is_complete
   17: bool is_approximate
   18: bool is_stored
+  19: bool has_added_values
+  20: i64 indexed_length
+  21: bool may_hide_values
+  22: bool is_vetted
 }
 
 struct SummaryKey {
@@ -105,6 +109,7 @@ struct IndexScan {
   10: i64 page_rows
   11: i32 pages_in_flight
   12: bool trims_source
+  13: list<i64> vetted_below
 }
 
 struct Scan {

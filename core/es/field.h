@@ -43,8 +43,9 @@ struct Field {
   bool has_doc_values = false;
   // `indexed_as` has every value, but also others, or some in another form: it can only narrow a search for equals.
   bool is_approximate = false;
-  int64_t ignore_above = -1;  // of `indexed_as`, in UTF-16 units; negative for none
-  std::string text_parent;    // a text field on which `exists` sees the strings that are longer than that
+  bool has_added_values = false;  // which `copy_to` or `null_value` index beside the document's own
+  int64_t ignore_above = -1;      // of `indexed_as`, in UTF-16 units; negative for none
+  std::string text_parent;        // a text field on which `exists` sees the strings that are longer than that
 
   DateSyntax date_syntax = DateSyntax::kServerOnly;
   bool coerces = true;
@@ -52,8 +53,16 @@ struct Field {
   bool is_stored = false;    // a string with `store: true`
   bool is_computed = false;  // by a script at search time, so that only the `fields` API has it
 
-  // A fact about the data, not the mapping: no document had a value here before the field was mapped.
+  // The rest are facts about the data, not the mapping.
+  // No document had a value here before the field was mapped.
   bool is_complete = false;
+  // Longer strings may be missing from `indexed_as`; negative if none is. An earlier `ignore_above` may have been
+  // lower.
+  int64_t indexed_length = -1;
+  // Doc values may show one value of a document that has several, as the others were too long.
+  bool may_hide_values = false;
+  // No document below IndexScan::vetted_below has several.
+  bool is_vetted = false;
 
   bool operator==(const Field&) const = default;
 

@@ -46,6 +46,7 @@ struct IndexScan {
   std::vector<Field> fields;        // for each of the scan's columns
   int64_t max_result_window = 0;
   int64_t max_terms = 0;
+  std::vector<int64_t> vetted_below;  // a _seq_no for each shard, by its number; see Field::is_vetted
 
   Shortcut shortcut = Shortcut::kNone;
   ReadPath path = ReadPath::kSource;

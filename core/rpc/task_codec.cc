@@ -70,6 +70,10 @@ void Pair(auto link, Is<es::Field> auto& ours, auto& sent) {
   link(ours.is_computed, sent.is_computed);
   link(ours.is_complete, sent.is_complete);
   link(ours.is_approximate, sent.is_approximate);
+  link(ours.has_added_values, sent.has_added_values);
+  link(ours.indexed_length, sent.indexed_length);
+  link(ours.may_hide_values, sent.may_hide_values);
+  link(ours.is_vetted, sent.is_vetted);
 }
 
 void Pair(auto link, Is<es::Summary::Key> auto& ours, auto& sent) {
@@ -101,6 +105,7 @@ void Pair(auto link, Is<es::IndexScan> auto& ours, auto& sent) {
   link(ours.page_rows, sent.page_rows);
   link(ours.pages_in_flight, sent.pages_in_flight);
   link(ours.trims_source, sent.trims_source);
+  link(ours.vetted_below, sent.vetted_below);
 }
 
 void Pair(auto link, Is<es::Scan> auto& ours, auto& sent) {
