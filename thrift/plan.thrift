@@ -110,6 +110,7 @@ struct IndexScan {
   11: i32 pages_in_flight
   12: bool trims_source
   13: list<i64> vetted_below
+  14: bool hides_vectors
 }
 
 struct Scan {
@@ -127,6 +128,7 @@ struct Scan {
   11: list<SortKey> order
   12: i64 limit
   13: list<IndexScan> indices
+  14: bool has_frozen_index
 }
 
 struct Split {

@@ -46,6 +46,7 @@ struct IndexScan {
   std::vector<Field> fields;        // for each of the scan's columns
   int64_t max_result_window = 0;
   int64_t max_terms = 0;
+  bool hides_vectors = false;         // in _source, unless they are asked for
   std::vector<int64_t> vetted_below;  // a _seq_no for each shard, by its number; see Field::is_vetted
 
   Shortcut shortcut = Shortcut::kNone;
@@ -81,6 +82,7 @@ struct Scan {
   int64_t limit = 0;
 
   std::vector<IndexScan> indices;
+  bool has_frozen_index = false;
 };
 
 }  // namespace trawl::es

@@ -106,6 +106,7 @@ void Pair(auto link, Is<es::IndexScan> auto& ours, auto& sent) {
   link(ours.pages_in_flight, sent.pages_in_flight);
   link(ours.trims_source, sent.trims_source);
   link(ours.vetted_below, sent.vetted_below);
+  link(ours.hides_vectors, sent.hides_vectors);
 }
 
 void Pair(auto link, Is<es::Scan> auto& ours, auto& sent) {
@@ -122,6 +123,7 @@ void Pair(auto link, Is<es::Scan> auto& ours, auto& sent) {
   link(ours.order, sent.order);
   link(ours.limit, sent.limit);
   link(ours.indices, sent.indices);
+  link(ours.has_frozen_index, sent.has_frozen_index);
 }
 
 void Pair(auto link, Is<es::Split> auto& ours, auto& sent) {
