@@ -11,8 +11,7 @@ namespace trawl::be {
 
 namespace ondemand = simdjson::ondemand;
 
-// The contents of a quoted JSON string. Half of a surrogate pair, as cutting a Java or JavaScript string leaves,
-// becomes U+FFFD, which is what the server indexes.
+// The contents of a quoted JSON string, with U+FFFD for half of a surrogate pair.
 std::string Unescape(std::string_view quoted);
 
 // For the short keys of the server's own, which it never escapes. The input is padded by more than they are long.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "be/es/hits_decoder.h"
 #include "be/es/readers.h"
 #include "be/es/row_writer.h"
 #include "core/column/datetime.h"
@@ -13,6 +14,9 @@ namespace {
 
 using es::FieldKind;
 using es::Json;
+
+// Past this many pages of documents that were written since the plan was made, a scan is as quick.
+constexpr int64_t kMaxUnvettedPages = 50;
 
 void Require(bool holds) {
   if (!holds) Fail(ErrorCode::kSourceRefused, "The server's aggregate may not be exact");
@@ -151,11 +155,24 @@ class SummaryDecoder {
   size_t rows_ = 0;
 };
 
+struct Summarized {
+  Batch rows;
+  int64_t unvetted = 0;  // how many of the documents are
+  es::SeqNoPage unvetted_range{0, 0};
+};
+
 // Whatever is wrong, from too many buckets to a value that does not fit, a scan gives the rows or the true error.
-Batch DecodeOrRefuse(const SplitReader& split, const es::HttpReply& reply) {
+Summarized DecodeOrRefuse(const SplitReader& split, const es::HttpReply& reply) {
   if (reply.failure) split.client.Check(reply);
   try {
-    return SummaryDecoder(split.read).Decode(split.client.Parse(reply));
+    const Json body = split.client.Parse(reply);
+    Summarized result{SummaryDecoder(split.read).Decode(body),
+                      body.value("/aggregations/unvetted/doc_count"_json_pointer, int64_t{0})};
+    if (result.unvetted == 0) return result;
+    const int64_t last = body.at("/aggregations/unvetted/last/value"_json_pointer);
+    result.unvetted_range = {split.requests.FirstUnvetted().value(), last + 1};
+    Require(last - result.unvetted_range.begin < kMaxUnvettedPages * split.read.index().page_rows);
+    return result;
   } catch (const std::exception& error) {
     throw Error(ErrorCode::kSourceRefused, error.what());
   }
@@ -167,7 +184,20 @@ BatchStream ReadSummary(const SplitReader& split) {
   const Future<es::HttpReply> sent = split.Send(split.requests.Summarize());
   const es::HttpReply reply = co_await sent;
   split.Received(reply);
-  co_yield DecodeOrRefuse(split, reply);
+  Summarized summarized = DecodeOrRefuse(split, reply);
+
+  // Decoding the _source of the documents that came after the vetting fails if one has several values.
+  const int64_t width = split.read.index().page_rows;
+  for (auto [begin, end] = summarized.unvetted_range; begin < end; begin += width) {
+    const Future<es::HttpReply> asked =
+        split.Send(split.requests.SourcePage("", {begin, std::min(begin + width, end)}, false));
+    const es::HttpReply page = co_await asked;
+    split.Received(page);
+    summarized.unvetted -=
+        static_cast<int64_t>(HitsDecoder(split.read, es::ReadPath::kSource, split.client).Decode(page).documents.rows);
+  }
+  Require(summarized.unvetted == 0);  // or one has been rewritten since it was counted
+  co_yield std::move(summarized.rows);
 }
 
 }  // namespace trawl::be

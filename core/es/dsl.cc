@@ -21,7 +21,7 @@ Json Combine(std::vector<Json> queries, const char* occurrence, const Json& neut
   return Single("bool", Single(occurrence, std::move(list)));
 }
 
-bool MayDropLongValues(const Field& field) { return field.is_in_source() && field.ignore_above >= 0; }
+bool MayDropLongValues(const Field& field) { return field.is_in_source() && field.indexed_length >= 0; }
 bool MayPredateMapping(const Field& field) { return field.is_in_source() && !field.is_complete; }
 
 }  // namespace

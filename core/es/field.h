@@ -56,8 +56,7 @@ struct Field {
   // The rest are facts about the data, not the mapping.
   // No document had a value here before the field was mapped.
   bool is_complete = false;
-  // Longer strings may be missing from `indexed_as`; negative if none is. An earlier `ignore_above` may have been
-  // lower.
+  // Longer strings may be missing from `indexed_as`, as `ignore_above` is or once was this low; negative if none is.
   int64_t indexed_length = -1;
   // Doc values may show one value of a document that has several, as the others were too long.
   bool may_hide_values = false;
@@ -67,6 +66,11 @@ struct Field {
   bool operator==(const Field&) const = default;
 
   bool is_in_source() const { return !source_path.empty(); }
+  // Whether its values are those of _source, and a keyword indexes them.
+  bool is_keyword_backed() const {
+    return kind == FieldKind::kString && is_in_source() && !indexed_as.empty() &&
+           (mapping_type != "ip" || !is_approximate);
+  }
   // The same for every document of the index.
   bool is_uniform() const { return kind == FieldKind::kAbsent || kind == FieldKind::kConstant; }
 

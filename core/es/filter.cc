@@ -210,10 +210,13 @@ class Translator {
     };
 
     // A string that is too long for the index equals no short one, so only the mapping's age could matter.
-    const bool ignores_long_values =
-        test.operation == "in" && field.ignore_above >= 0 && std::ranges::all_of(test.values, [&](const Value& value) {
-          return std::cmp_less_equal(CountUtf16Units(value.text()), field.ignore_above);
-        });
+    const bool ignores_long_values = test.operation == "in" && field.indexed_length >= 0 &&
+                                     std::ranges::all_of(test.values, [&](const Value& value) {
+                                       return std::cmp_less_equal(CountUtf16Units(value.text()), field.indexed_length);
+                                     });
+    // A document with another value in the index is no suspect, and nothing shows that it has a long one too.
+    const bool may_have_others = scan_.columns[column->column].type.is_array() || field.has_added_values;
+    if (may_have_others && field.indexed_length >= 0 && !ignores_long_values) return {};
     const std::optional<Json> has_value = is_id_list ? MatchAll() : HasValue(field);
     if (is_id_list || (ignores_long_values && (wanted ? field.is_complete : has_value.has_value()))) {
       clause.query = among(has_value.value_or(Json()));

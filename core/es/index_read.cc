@@ -57,8 +57,8 @@ bool IndexRead::Allows(ReadPath path) const {
   return std::ranges::all_of(fetched_columns_, [&](size_t column) {
     const Field& read = field(column);
     if (read.kind == FieldKind::kScore) return !is_packed;
-    // A packed read takes its suspects from _source, in the same point in time.
-    return read.DocValuesGive(scan_.columns[column].type) && (is_packed || !Suspects(read));
+    // A packed read takes its suspects and the unvetted from _source, in the same point in time.
+    return CanReadDocValues(column) && (is_packed || (!Suspects(read) && !read.may_hide_values));
   });
 }
 
@@ -68,6 +68,11 @@ bool IndexRead::Allows(Shortcut shortcut) const {
   if (shortcut == Shortcut::kSummary) return scan_.summary && CanSummarize(*scan_.summary);
   return scan_.limit > 0 && scan_.limit <= index_.max_result_window &&
          std::ranges::all_of(scan_.order, [&](const SortKey& key) { return CanSort(key); });
+}
+
+bool IndexRead::CanReadDocValues(size_t column) const {
+  const Field& read = field(column);
+  return read.DocValuesGive(scan_.columns[column].type) && (!read.may_hide_values || read.is_vetted);
 }
 
 bool IndexRead::CanSort(const SortKey& key) const {
@@ -85,8 +90,7 @@ bool IndexRead::CanSort(const SortKey& key) const {
 bool IndexRead::CanSummarize(const Summary& summary) const {
   const auto has_values = [&](size_t column) {
     const Field& read = field(column);
-    return read.is_uniform() ||
-           (read.DocValuesGive(scan_.columns[column].type) && (read.is_in_source() || read.is_searchable));
+    return read.is_uniform() || (CanReadDocValues(column) && (read.is_in_source() || read.is_searchable));
   };
   const auto can_group = [&](const Summary::Key& key) {
     const Field& read = field(key.column);

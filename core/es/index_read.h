@@ -47,6 +47,7 @@ class IndexRead {
   Json SuspectsOf(const std::vector<size_t>& columns) const;
 
  private:
+  bool CanReadDocValues(size_t column) const;
   bool CanSort(const SortKey& key) const;
   bool CanSummarize(const Summary& summary) const;
 

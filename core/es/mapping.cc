@@ -164,6 +164,7 @@ class Mapping::Parser {
       field.indexed_as = name;
       field.is_approximate = true;
     }
+    field.has_added_values = body.contains("null_value") || copy_targets_.contains(field.source_path);
     if (field.mapping_type == "keyword") field.ignore_above = body.value("ignore_above", defaults_.ignore_above);
     return field;
   }
@@ -180,6 +181,7 @@ class Mapping::Parser {
         field.is_approximate = stand_in.is_approximate;
         field.is_searchable = stand_in.is_searchable;
         field.has_doc_values = stand_in.has_doc_values;
+        field.has_added_values = stand_in.has_added_values;
         field.ignore_above = stand_in.ignore_above;
         if (field.mapping_type == "text" && Flag(body, "index", true)) field.text_parent = name;
       }

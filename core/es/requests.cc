@@ -80,6 +80,19 @@ Json SplitRequests::Hits(ReadPath path, Json query, int64_t size) const {
   return body;
 }
 
+std::optional<int64_t> SplitRequests::FirstUnvetted() const {
+  const auto is_vetted = [&](size_t column) { return read_.field(column).is_vetted; };
+  if (std::ranges::none_of(read_.fetched_columns(), is_vetted)) return std::nullopt;
+  int64_t first = INT64_MAX;
+  for (const int shard : split_.shards) first = std::min(first, read_.index().vetted_below.at(shard));
+  return first;
+}
+
+Json SplitRequests::Unpackable() const {
+  const std::optional<int64_t> unvetted = FirstUnvetted();
+  return AnyOf({read_.SuspectsOf(read_.fetched_columns()), unvetted ? SeqNoRange(*unvetted, INT64_MAX) : MatchNone()});
+}
+
 Request SplitRequests::Planned() const {
   const IndexScan& index = read_.index();
   if (index.shortcut == Shortcut::kFirstRows) return FirstRows();
@@ -153,6 +166,10 @@ Request SplitRequests::Summarize() const {
     // More values than documents that have one would mean an array.
     aggregations[fmt::format("without_{}", *metric.column)] = FieldAggregation("missing", read_.field(*metric.column));
   }
+  if (const std::optional<int64_t> unvetted = FirstUnvetted()) {
+    aggregations["unvetted"] = {{"filter", SeqNoRange(*unvetted, INT64_MAX)},
+                                {"aggs", {{"last", OnField("max", "field", "_seq_no")}}}};
+  }
   if (!aggregations.empty()) body["aggs"] = std::move(aggregations);
   CountSuspects(AnyOf({read_.SuspectsOf(used), AnyOf(read_.filter().suspects)}), body);
   return Search(std::move(body));
@@ -192,7 +209,7 @@ Request SplitRequests::ClosePointInTime(Product product, const std::string& id) 
 Request SplitRequests::Survey(const std::string& pit, bool packed) const {
   Json body = {{"query", read_.filter().query}, {"size", 0}, {"track_total_hits", true}};
   for (const char* end : {"min", "max"}) body["aggs"][end] = OnField(end, "field", "_seq_no");
-  if (packed) CountSuspects(read_.SuspectsOf(read_.fetched_columns()), body);
+  if (packed) CountSuspects(Unpackable(), body);
   Request request = Search(std::move(body), pit);
   request.parameters["request_cache"] = "false";
   return request;
@@ -202,8 +219,7 @@ Request SplitRequests::PackedPage(const std::string& pit, SeqNoPage page) const 
   std::vector<const Field*> fields;
   for (const size_t column : read_.fetched_columns()) fields.push_back(&read_.field(column));
   Json body = {{"size", 0}, {"track_total_hits", false}};
-  body["query"] =
-      AllOf({SeqNoRange(page.begin, page.end), read_.filter().query, Not(read_.SuspectsOf(read_.fetched_columns()))});
+  body["query"] = AllOf({SeqNoRange(page.begin, page.end), read_.filter().query, Not(Unpackable())});
   body["aggs"]["page"] = PackedAggregation(fields);
   Request request = Search(std::move(body), pit);
   request.parameters["request_cache"] = "false";
@@ -212,8 +228,7 @@ Request SplitRequests::PackedPage(const std::string& pit, SeqNoPage page) const 
 
 Request SplitRequests::SourcePage(const std::string& pit, SeqNoPage page, bool only_suspects) const {
   Json query = OnField("bool", "must", read_.filter().query);
-  query["bool"]["filter"] =
-      AllOf({SeqNoRange(page.begin, page.end), only_suspects ? read_.SuspectsOf(read_.fetched_columns()) : MatchAll()});
+  query["bool"]["filter"] = AllOf({SeqNoRange(page.begin, page.end), only_suspects ? Unpackable() : MatchAll()});
   Json body = Hits(ReadPath::kSource, std::move(query), read_.index().page_rows);
   body["sort"] = Json::array({"_doc"});
   body["track_total_hits"] = true;

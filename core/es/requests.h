@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "core/es/client.h"
@@ -31,6 +32,8 @@ class SplitRequests {
 
   Request FirstRows() const;
   Request Summarize() const;
+  // The _seq_no from which doc values may hide some of a document's values. Nothing if no column needed vetting.
+  std::optional<int64_t> FirstUnvetted() const;
 
   Request OpenScroll(ReadPath path) const;
   static Request ContinueScroll(const std::string& id);
@@ -42,7 +45,7 @@ class SplitRequests {
   // These three search the point in time `pit`, or the live shard if it is empty.
   // Counts the matches and, if `packed`, the suspects among them, and finds their least and greatest _seq_no.
   Request Survey(const std::string& pit, bool packed) const;
-  // The matches that are not suspects.
+  // The matches that are not suspects. Here and below, those that have not been vetted count as suspects.
   Request PackedPage(const std::string& pit, SeqNoPage page) const;
   Request SourcePage(const std::string& pit, SeqNoPage page, bool only_suspects) const;
 
@@ -50,6 +53,7 @@ class SplitRequests {
   Request Search(Json body, const std::string& pit = "") const;
   std::string Preference() const;
   Json Hits(ReadPath path, Json query, int64_t size) const;
+  Json Unpackable() const;
   Json SummaryLevel(size_t key) const;
 
   const IndexRead& read_;

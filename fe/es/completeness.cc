@@ -23,11 +23,6 @@ constexpr int64_t kAll = INT64_MAX;
 constexpr int64_t kFirstPageRows = 100;
 constexpr size_t kChecksAtOnce = 16;
 
-// What is seen through an alias holds only for as long as its filter does.
-std::string MemoryKey(const Layout::Index& index) {
-  return index.definition->uuid + (index.may_be_named ? "" : index.alias_filter);
-}
-
 std::string MarkName(const es::Field& field) { return field.indexed_as + " " + field.text_parent; }
 
 Json Unindexed(const es::Field& field) {
@@ -193,7 +188,7 @@ void Completeness::PlanChecks(const Layout::Index& index, const std::string& exp
   const std::string& target = index.may_be_named ? index.name : expression;
   if (index.shards.empty()) checks.emplace_back(index, target, std::nullopt, fields, 0);
   const std::lock_guard lock(mutex_);
-  Marks& marks = cleared_[MemoryKey(index)];
+  Marks& marks = cleared_[index.Identity()];
   for (const Layout::Shard& shard : index.shards) {
     std::map<int64_t, std::vector<es::Field*>> by_mark;
     for (es::Field* field : fields) by_mark[marks[MarkName(*field)][shard.number]].push_back(field);
@@ -206,14 +201,13 @@ void Completeness::Remember(const ShardCheck& check) {
   if (!check.shard() || check.index().definition->uuid.empty()) return;
   const std::lock_guard lock(mutex_);
   for (const es::Field* field : check.fields()) {
-    int64_t& mark = cleared_[MemoryKey(check.index())][MarkName(*field)][*check.shard()];
+    int64_t& mark = cleared_[check.index().Identity()][MarkName(*field)][*check.shard()];
     mark = std::max(mark, check.cleared_below());
   }
 }
 
 void Completeness::KeepOnly(const Layout& layout) {
-  std::set<std::string> keys;
-  for (const Layout::Index& index : layout.indices) keys.insert(MemoryKey(index));
+  const std::set<std::string> keys = layout.Identities();
   const std::lock_guard lock(mutex_);
   std::erase_if(cleared_, [&](const auto& entry) { return !keys.contains(entry.first); });
 }

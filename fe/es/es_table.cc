@@ -18,6 +18,10 @@ es::Field EsTableState::FieldOf(const std::string& column, const Layout::Index& 
     field.indexed_as.clear();
     field.is_searchable = field.has_doc_values = field.is_approximate = false;
   }
+  // Until it is vetted, any string may have been too long for a mapping of the past.
+  const bool is_doubted = options.vets_keywords && field.is_keyword_backed();
+  field.indexed_length = is_doubted && !in.has_first_mapping ? 0 : field.ignore_above;
+  field.may_hide_values = is_doubted && field.indexed_length >= 0;
   return field;
 }
 

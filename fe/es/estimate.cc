@@ -105,4 +105,17 @@ Estimate EstimateScan(const Asker& asker, const es::Scan& scan, const std::strin
   return estimate;
 }
 
+int64_t CountMatches(const Asker& asker, const es::Scan& scan) {
+  std::vector<Future<es::HttpReply>> replies;
+  for (const es::IndexScan& index : scan.indices) {
+    const Json body = {{"query", es::TranslateFilter(scan, index).query}, {"size", 0}, {"track_total_hits", true}};
+    replies.push_back(asker.Send(es::SearchRequest(index.target, {}, body)));
+  }
+  int64_t matches = 0;
+  for (const Future<es::HttpReply>& reply : replies) {
+    if (const std::optional<Json> counted = asker.IfGiven(reply)) matches += es::TotalHits(*counted);
+  }
+  return matches;
+}
+
 }  // namespace trawl::fe

@@ -24,4 +24,7 @@ struct Estimate {
 Estimate EstimateScan(const Asker& asker, const es::Scan& scan, const std::string& expression,
                       const es::Summary* summary);
 
+// Counts them all. 0 for an index that does not answer.
+int64_t CountMatches(const Asker& asker, const es::Scan& scan);
+
 }  // namespace trawl::fe

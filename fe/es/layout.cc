@@ -41,6 +41,7 @@ std::shared_ptr<const Definitions> ReadDefinitions(const Json& mappings, const J
     index.shard_count = static_cast<int>(number("index.number_of_shards", 0));
     index.max_result_window = number("index.max_result_window", index.max_result_window);
     index.max_terms = number("index.max_terms_count", index.max_terms);
+    index.has_default_ignore_above = defaults.ignore_above >= 0;
   }
   return std::make_shared<const Definitions>(Definitions{std::move(indices), Schema(distinct), fingerprint});
 }
@@ -116,7 +117,23 @@ void CheckWhichMayBeNamed(const Asker& asker, const std::string& expression, Lay
   }
 }
 
-std::optional<Layout> TryLayout(const Asker& asker, const std::string& expression, const Layout* old) {
+// It is asked after the mappings, so that a version of 1 speaks for them.
+void CheckWhichMappingsChanged(const Asker& asker, const std::string& expression, Layout& layout) {
+  const std::optional<Json> state = asker.IfGiven(
+      asker.Send({"GET",
+                  "/_cluster/state/metadata/" + es::UrlEncode(expression),
+                  {{"filter_path", "metadata.indices.*.mapping_version,metadata.indices.*.settings.index.uuid"},
+                   {"master_timeout", "1s"}}}));
+  const Json indices = state.value_or(Json::object()).value("/metadata/indices"_json_pointer, Json::object());
+  for (Layout::Index& index : layout.indices) {
+    const Json entry = indices.value(index.name, Json::object());
+    index.has_first_mapping = entry.value("mapping_version", 0) == 1 && !index.definition->has_default_ignore_above &&
+                              entry.value("/settings/index/uuid"_json_pointer, "") == index.definition->uuid;
+  }
+}
+
+std::optional<Layout> TryLayout(const Asker& asker, const std::string& expression, const Layout* old,
+                                const std::string& state_version) {
   const auto ask = [&](std::string_view api, std::map<std::string, std::string> parameters) {
     parameters["expand_wildcards"] = "open";
     return asker.Send({"GET", fmt::format("/{}/{}", es::UrlEncode(expression), api), std::move(parameters)});
@@ -144,17 +161,26 @@ std::optional<Layout> TryLayout(const Asker& asker, const std::string& expressio
     AssumeShards(expression, layout);
   }
   CheckWhichMayBeNamed(asker, expression, layout);
+  layout.state_version = state_version;
+  if (!state_version.empty()) CheckWhichMappingsChanged(asker, expression, layout);
   return layout;
 }
 
 }  // namespace
 
-Layout AskLayout(const Asker& asker, const std::string& expression, const Layout* old) {
+std::set<std::string> Layout::Identities() const {
+  std::set<std::string> identities;
+  for (const Index& index : indices) identities.insert(index.Identity());
+  return identities;
+}
+
+Layout AskLayout(const Asker& asker, const std::string& expression, const Layout* old,
+                 const std::string& state_version) {
   constexpr int kAttempts = 4;
   for (int attempt = 1;; ++attempt) {
     std::optional<Layout> layout;
     try {
-      layout = TryLayout(asker, expression, old);
+      layout = TryLayout(asker, expression, old, state_version);
     } catch (const Json::exception& error) {
       Fail(ErrorCode::kSourceFailed, "The metadata of index '{}' is not as Elasticsearch writes it: {}", expression,
            error.what());

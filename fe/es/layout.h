@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct Definitions {
     int shard_count = 0;                         // likewise 0
     int64_t max_result_window = 10'000;
     int64_t max_terms = 65'536;
+    bool has_default_ignore_above = false;  // a setting, which can change while the mapping does not
   };
 
   std::map<std::string, Index> indices;
@@ -43,7 +45,13 @@ struct Layout {
     std::string alias_filter;
     bool may_be_named = true;  // in a request; otherwise it is reached through the table's own expression
     bool has_unknown_filter = false;
+    bool has_first_mapping = false;  // known never to have changed
+
+    // What facts about its documents are kept under. What is seen through an alias holds only while its filter does.
+    std::string Identity() const { return definition->uuid + (may_be_named ? "" : alias_filter); }
   };
+
+  std::set<std::string> Identities() const;
 
   std::shared_ptr<const Definitions> definitions;
   std::vector<Index> indices;   // by name
@@ -52,6 +60,7 @@ struct Layout {
 };
 
 // Reuses what has not changed since `old`, which may be null. Fails if the index does not exist.
-Layout AskLayout(const Asker& asker, const std::string& expression, const Layout* old);
+Layout AskLayout(const Asker& asker, const std::string& expression, const Layout* old,
+                 const std::string& state_version);
 
 }  // namespace trawl::fe

@@ -36,6 +36,7 @@ constexpr auto kKeys = std::to_array<std::string_view>({"hosts",
                                                         "enable_docvalue_scan",
                                                         "max_docvalue_fields",
                                                         "enable_keyword_sniff",
+                                                        "enable_keyword_vetting",
                                                         "enable_scripts",
                                                         "like_push_down",
                                                         "mapping_es_id",
@@ -220,6 +221,7 @@ EsOptions ReadOptions(const Properties& properties, bool is_catalog, int64_t def
   options.reads_doc_values = in.Flag("enable_docvalue_scan", true);
   options.max_doc_value_fields = in.Count("max_docvalue_fields", options.max_doc_value_fields, 0);
   options.uses_keyword_subfields = in.Flag("enable_keyword_sniff", true);
+  options.vets_keywords = in.Flag("enable_keyword_vetting", true);
   options.runs_scripts = in.Flag("enable_scripts", true);
   options.pushes_like = in.Flag("like_push_down", true);
   options.shows_id = in.Flag("mapping_es_id", false);

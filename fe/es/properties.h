@@ -18,6 +18,7 @@ struct EsOptions {
   bool reads_doc_values = true;
   int64_t max_doc_value_fields = 20;
   bool uses_keyword_subfields = true;
+  bool vets_keywords = true;
   bool runs_scripts = true;
   bool pushes_like = true;
   bool shows_id = false;

@@ -16,9 +16,9 @@ std::shared_ptr<const Layout> RemoteIndex::Refresh(const Asker& asker, const std
   const bool is_current = old.layout && old.error.empty() && !state_version.empty() &&
                           old.layout->state_version == state_version && expression_.find('<') == std::string::npos;
   if (is_current && !is_forced) return old.layout;
-  Layout layout = AskLayout(asker, expression_, old.layout.get());
-  layout.state_version = state_version;
+  Layout layout = AskLayout(asker, expression_, old.layout.get(), state_version);
   completeness_.KeepOnly(layout);
+  vetting_.KeepOnly(layout);
   const std::lock_guard lock(mutex_);
   sync_ = {std::make_shared<const Layout>(std::move(layout)), std::time(nullptr), ""};
   return sync_.layout;
@@ -52,6 +52,7 @@ FieldSet RemoteIndex::ArrayFields(const Asker& asker, const Layout& layout) {
 }
 
 void RemoteIndex::ForgetArrayFields() {
+  vetting_.ForgetFindings();
   const std::lock_guard lock(mutex_);
   examined_fingerprint_ = 0;
   examined_uuids_.clear();

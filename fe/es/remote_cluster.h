@@ -12,6 +12,7 @@
 #include "fe/es/cluster_facts.h"
 #include "fe/es/completeness.h"
 #include "fe/es/layout.h"
+#include "fe/es/vetting.h"
 
 namespace trawl::fe {
 
@@ -22,6 +23,7 @@ class RemoteIndex {
 
   const std::string& expression() const { return expression_; }
   Completeness& completeness() { return completeness_; }
+  Vetting& vetting() { return vetting_; }
 
   // The layout as of now. It is asked for unless `state_version` shows that nothing can have changed, or `is_forced`.
   std::shared_ptr<const Layout> Refresh(const Asker& asker, const std::string& state_version, bool is_forced);
@@ -29,7 +31,7 @@ class RemoteIndex {
 
   // The fields that have been seen to hold arrays. It looks at those leaves that it has not looked at before.
   FieldSet ArrayFields(const Asker& asker, const Layout& layout);
-  // Makes it look at every leaf again.
+  // Makes it look at every leaf again, and vet again where arrays or long strings were found.
   void ForgetArrayFields();
 
   struct Sync {
@@ -42,6 +44,7 @@ class RemoteIndex {
  private:
   const std::string expression_;
   Completeness completeness_;
+  Vetting vetting_;
   mutable std::mutex mutex_;
   Sync sync_;                             // guarded by mutex_
   FieldSet array_fields_;                 // guarded by mutex_

@@ -33,7 +33,8 @@ class EsScanPlanner {
       : table_(table),
         request_(request),
         asker_(table.cluster->MakeAsker(*table.query)),
-        facts_(table.cluster->Facts(asker_)) {}
+        facts_(table.cluster->Facts(asker_)),
+        vetting_budget_([this] { return DocumentsToRead(); }) {}
 
   ScanPlan Plan() {
     if (table_.layout->has_lost_shard) {
@@ -43,12 +44,19 @@ class EsScanPlanner {
     Describe();
     std::set<size_t> filtered;
     for (const ExprPtr& conjunct : scan_.conjuncts) CollectColumns(*conjunct, filtered);
-    if (scan_.pushes_filters) EstablishCompleteness(filtered);
-    // An estimate costs a request, so it is made only if it can drop indices or sway a choice.
-    if (scan_.indices.size() > 1 && !scan_.conjuncts.empty()) DropIndicesWithoutMatch();
-    EstablishCompleteness(ColumnsForDocValues());
-    OfferSummary();
-    for (size_t i = 0; i < scan_.indices.size(); ++i) ChooseWay(i);
+    if (!scan_.pushes_filters) filtered.clear();
+    EstablishCompleteness(filtered);
+    DropIndicesWithoutMatch();
+    // Vetting narrows the filter, but costs requests for each shard, so it is done between two rounds of dropping.
+    if (VetLengths(filtered, true)) {
+      estimate_.reset();
+      DropIndicesWithoutMatch();
+    }
+    std::set<size_t> unfiltered = ColumnsForDocValues();
+    EstablishCompleteness(unfiltered);
+    std::erase_if(unfiltered, [&](size_t column) { return filtered.contains(column); });
+    VetLengths(unfiltered, false);
+    ChooseWays();
 
     plan_.splits = MakeSplits(*table_.layout, *facts_, scan_, table_.settings.backends);
     plan_.step.scan = std::make_shared<const es::Scan>(std::move(scan_));
@@ -58,6 +66,11 @@ class EsScanPlanner {
  private:
   bool TakesShortcuts() const {
     return table_.settings.pushes_down && table_.settings.forced_path.value_or(ReadPath::kSource) == ReadPath::kSource;
+  }
+
+  int64_t DocumentsToRead() const {
+    const auto matches = static_cast<uint64_t>(CountMatches(asker_, scan_));
+    return static_cast<int64_t>(request_.order.empty() ? std::min(matches, request_.limit) : matches);
   }
 
   void Describe() {
@@ -104,6 +117,57 @@ class EsScanPlanner {
     table_.index->completeness().Establish(asker_, table_.index->expression(), questions, kPatienceForCompleteness);
   }
 
+  // Returns whether there was anything to vet.
+  bool VetLengths(const std::set<size_t>& columns, bool are_filtered) {
+    std::vector<Vetting::Question> questions;
+    for (size_t i = 0; i < scan_.indices.size(); ++i) {
+      Vetting::Question question{laid_out_[i], &scan_.indices[i]};
+      for (const size_t column : columns) {
+        const es::Field& field = scan_.indices[i].fields[column];
+        // Under any limit at all, the same documents are suspects. Only a filter cares what the limit is.
+        const bool matters =
+            are_filtered || (field.ignore_above < 0 && field.DocValuesGive(scan_.columns[column].type));
+        if (matters && field.indexed_length != field.ignore_above) question.columns.push_back(column);
+      }
+      if (!question.columns.empty()) questions.push_back(std::move(question));
+    }
+    table_.index->vetting().VetLengths(asker_, questions, scan_.columns, vetting_budget_);
+    return !questions.empty();
+  }
+
+  // Plans as if every field were vetted, and then vets only where that plan relies on it.
+  void ChooseWays() {
+    AssumeVetted(true);
+    OfferSummary();
+    std::vector<Vetting::Question> questions;
+    for (size_t i = 0; i < scan_.indices.size(); ++i) {
+      ChooseWay(i);
+      es::IndexScan& index = scan_.indices[i];
+      const auto is_doubted = [&](size_t column) { return index.fields[column].may_hide_values; };
+      std::vector<size_t> columns = es::IndexRead(scan_, index).fetched_columns();
+      std::erase_if(columns, std::not_fn(is_doubted));
+      const bool relies_on_it = index.shortcut == Shortcut::kSummary
+                                    ? std::ranges::any_of(request_.outputs, is_doubted)
+                                    : index.shortcut == Shortcut::kNone && index.path == ReadPath::kPacked;
+      if (relies_on_it && !columns.empty()) questions.push_back({laid_out_[i], &index, std::move(columns)});
+    }
+    if (!AssumeVetted(false)) return;
+    table_.index->vetting().VetArrays(asker_, questions, vetting_budget_);
+    for (size_t i = 0; i < scan_.indices.size(); ++i) ChooseWay(i);
+  }
+
+  // Returns whether any field needs it.
+  bool AssumeVetted(bool is_vetted) {
+    bool is_needed = false;
+    for (es::IndexScan& index : scan_.indices) {
+      for (es::Field& field : index.fields) {
+        field.is_vetted = is_vetted;
+        is_needed |= field.may_hide_values;
+      }
+    }
+    return is_needed;
+  }
+
   // The outputs that might be taken from doc values. If any output has none, _source is read anyway.
   std::set<size_t> ColumnsForDocValues() const {
     std::set<size_t> columns;
@@ -126,6 +190,8 @@ class EsScanPlanner {
   }
 
   void DropIndicesWithoutMatch() {
+    // An estimate costs a request, so it is made only if it can drop indices or sway a choice.
+    if (scan_.indices.size() <= 1 || scan_.conjuncts.empty()) return;
     const std::vector<std::optional<int64_t>> matches = GetEstimate().matches;
     size_t kept = 0;
     for (size_t i = 0; i < matches.size(); ++i) {
@@ -163,6 +229,8 @@ class EsScanPlanner {
   void ChooseWay(size_t position) {
     es::IndexScan& index = scan_.indices[position];
     const es::IndexRead read(scan_, index);
+    index.shortcut = Shortcut::kNone;
+    index.path = ReadPath::kSource;
     for (const Shortcut shortcut : {Shortcut::kSummary, Shortcut::kFirstRows}) {
       if (read.Allows(shortcut)) index.shortcut = shortcut;
     }
@@ -203,6 +271,7 @@ class EsScanPlanner {
   const ScanRequest& request_;
   const Asker asker_;
   const std::shared_ptr<const ClusterFacts> facts_;
+  VettingBudget vetting_budget_;
   es::Scan scan_;
   std::vector<const Layout::Index*> laid_out_;  // for each of scan_'s indices
   std::optional<SummaryPlan> summary_;
