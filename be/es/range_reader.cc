@@ -38,7 +38,7 @@ Survey ReadSurvey(const es::Json& reply, bool is_packed, const std::string& inde
     if (!value.is_number() || value < 0) Fail(ErrorCode::kSourceRefused, "Index {} has no _seq_no to page by", index);
     return value.get<int64_t>();
   };
-  const int64_t suspects = reply.value("/aggregations/suspects/doc_count"_json_pointer, int64_t{0});
+  const int64_t suspects = reply.value("/aggregations/suspects/documents/value"_json_pointer, int64_t{0});
   Survey survey{{seq_no("min"), seq_no("max") + 1}, {{is_packed, false, total - suspects}, {false, true, suspects}}};
   std::erase_if(survey.passes, [](const Pass& pass) { return pass.documents == 0; });
   return survey;

@@ -173,7 +173,7 @@ class EsScanner::SplitSource final : public Source {
     if (!read_ || &read_->index() != &index) read_.emplace(*shared_->scan, index);
     current_.emplace(SplitReader{*read_,
                                  {*read_, split},
-                                 client_.Preferring(split.node_url),
+                                 client_.Preferring(split.node_url).Seeing(shared_->scan->has_frozen_index),
                                  shared_->services.contexts,
                                  *shared_->query,
                                  shared_->node},

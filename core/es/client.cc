@@ -63,14 +63,24 @@ Client Client::Only(const std::string& url) const {
   return client;
 }
 
+Client Client::Seeing(bool frozen_indices) const {
+  Client client = *this;
+  client.sees_frozen_indices_ = frozen_indices;
+  return client;
+}
+
 Client Client::Uncharged() const {
   Client client = *this;
   client.memory_ = nullptr;
   return client;
 }
 
-Future<HttpReply> Client::Send(const Request& request) const {
-  return http_->Send({connection_, bases_, request.method, request.Target(), request.body, query_id_, memory_});
+Future<HttpReply> Client::Send(Request request) const {
+  const bool searches_index =
+      request.path.rfind('/') > 0 && (request.path.ends_with("/_search") || request.path.ends_with("/_pit"));
+  if (sees_frozen_indices_ && searches_index) request.parameters["ignore_throttled"] = "false";
+  return http_->Send(
+      {connection_, bases_, request.method, request.Target(), std::move(request.body), query_id_, memory_});
 }
 
 // A server or a proxy may echo the request in its complaint.

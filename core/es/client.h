@@ -28,11 +28,13 @@ class Client {
   Client Preferring(const std::string& url) const;
   // A client that goes nowhere else.
   Client Only(const std::string& url) const;
+  // Searches pass over a frozen index unless told not to, and a server with none may object to being told.
+  Client Seeing(bool frozen_indices) const;
   // For releasing server contexts, which must not fail for lack of memory.
   Client Uncharged() const;
   const std::string& first_choice() const { return bases_.front(); }
 
-  Future<HttpReply> Send(const Request& request) const;
+  Future<HttpReply> Send(Request request) const;
 
   // Fails unless the reply is an HTTP success, with the server's own reason.
   void Check(const HttpReply& reply) const;
@@ -49,6 +51,7 @@ class Client {
   std::vector<std::string> bases_;
   std::string query_id_;
   std::shared_ptr<MemoryAccount> memory_;
+  bool sees_frozen_indices_ = false;
 };
 
 // `hits.total` of a search reply, which is a bare number before Elasticsearch 7.

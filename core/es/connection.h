@@ -37,6 +37,15 @@ struct ServerVersion {
     return product == of && (major < at_major || (major == at_major && minor < at_minor));
   }
   bool has_fields_api() const { return !IsBefore(Product::kElasticsearch, 7, 10); }
+  bool hides_vectors() const { return product == Product::kElasticsearch && !IsBefore(product, 9, 2); }
+  // Whether `epoch_millis` may be negative and yet no whole second. An unknown server is given the chance.
+  bool parses_negative_millis() const {
+    return !IsBefore(Product::kElasticsearch, 8, 2) && !IsBefore(Product::kOpenSearch, 2, 0);
+  }
+  // Whether a `terms` aggregation may lose buckets when `terminate_after` ends the search.
+  bool may_lose_buckets() const {
+    return product == Product::kUnknown || (IsBefore(Product::kOpenSearch, 2, 19) && !IsBefore(product, 2, 10));
+  }
   // Whether a point in time that is opened on an alias is known to keep the alias's filter.
   bool filters_points_in_time() const { return product != Product::kUnknown && !IsBefore(Product::kOpenSearch, 2, 19); }
   // Elasticsearch has them from 7.10, but not in its OSS builds, which ended there.

@@ -35,12 +35,14 @@ bool FitsAutomaton(std::string_view text) { return text.size() <= kMaxAutomatonB
 
 }  // namespace
 
-FieldQuery::FieldQuery(const Field& field, ExprPtr operand, const TimeZone& zone, int64_t max_terms)
+FieldQuery::FieldQuery(const Field& field, ExprPtr operand, const TimeZone& zone, int64_t max_terms,
+                       ServerVersion server)
     : field_(field),
       operand_(std::move(operand)),
       column_type_(MonotoneColumn(*operand_)->type),
       zone_(zone),
-      max_terms_(max_terms) {}
+      max_terms_(max_terms),
+      server_(server) {}
 
 std::optional<Int128> FieldQuery::FirstReaching(const Value& value, bool strictly) const {
   if (column_type_ != kDouble) return FirstValueReaching(operand_, value, strictly);
@@ -84,13 +86,18 @@ Json FieldQuery::IntegerRange(const Interval& indexed) const {
 FieldMatch FieldQuery::DateRange(const Interval& interval) const {
   const bool has_nanos = field_.type == kDateTimeMicros;
   FieldMatch match;
-  const auto instant = [&](Int128 value, bool is_begin) {
+  const auto instant = [&](Int128 value, bool is_begin) -> Int128 {
     // The column cuts what is finer than its type, so a bound inside one of its steps belongs to the next.
     const Int128 step = PowerOfTen(kMaxFractionDigits - column_type_.scale);
     const Int128 wall_clock = column_type_ == kDate ? value * kMicrosPerDay : CeilDivide(value, step) * step;
     const TimeZone::Instants instants = zone_.ToInstants(static_cast<int64_t>(wall_clock));
     match.is_wider |= instants.first != instants.last;
     const int64_t micros = is_begin ? instants.first : instants.last;
+    if (micros < 0 && micros % kMicrosPerSecond != 0 && !has_nanos && !server_.parses_negative_millis()) {
+      match.is_wider = true;
+      return DivideRounding(micros, kMicrosPerSecond, is_begin ? Rounding::kFloor : Rounding::kCeiling) *
+             kMicrosPerSecond;
+    }
     return has_nanos ? std::clamp<Int128>(micros, 0, INT64_MAX / 1000) : CeilDivide(micros, 1000) * 1000;
   };
   const auto millis = [](Int128 micros) {

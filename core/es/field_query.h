@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/column/time_zone.h"
+#include "core/es/connection.h"
 #include "core/es/dsl.h"
 #include "core/expr/expr.h"
 
@@ -26,7 +27,7 @@ struct Bound {
 // of its type and not NULL. A test that cannot be written gives nothing.
 class FieldQuery {
  public:
-  FieldQuery(const Field& field, ExprPtr operand, const TimeZone& zone, int64_t max_terms);
+  FieldQuery(const Field& field, ExprPtr operand, const TimeZone& zone, int64_t max_terms, ServerVersion server);
 
   std::optional<FieldMatch> Between(const std::optional<Bound>& low, const std::optional<Bound>& high) const;
   std::optional<FieldMatch> OneOf(std::span<const Value> values) const;
@@ -52,6 +53,7 @@ class FieldQuery {
   const Type column_type_;
   const TimeZone& zone_;
   const int64_t max_terms_;
+  const ServerVersion server_;
 };
 
 }  // namespace trawl::es

@@ -186,7 +186,7 @@ class Translator {
   }
 
   std::optional<FieldMatch> Match(const Test& test, const Field& field) const {
-    const FieldQuery query(field, test.operand, zone_, index_.max_terms);
+    const FieldQuery query(field, test.operand, zone_, index_.max_terms, scan_.server);
     if (test.operation == "in") return query.OneOf(test.values);
     if (test.operation == "like") return scan_.pushes_like ? query.Like(test.values[0].text()) : std::nullopt;
     const Bound bound{test.values[0], test.operation.ends_with('=')};

@@ -60,13 +60,16 @@ const Json& Member(const Json& object, const char* name) {
 
 int Fidelity(const Field& field) { return field.indexed_as.empty() ? 0 : field.is_approximate ? 1 : 2; }
 
-// Elasticsearch 6 puts the mapping under the name of its type.
-const Json& WithoutType(const Json& mappings) {
+// Elasticsearch 6 puts the mapping under the name of its type. An index that version 5 made may have several, which
+// agree on the fields that they share. Null if there is no type.
+Json MergeTypes(const Json& mappings) {
+  Json merged;
+  if (mappings.contains("properties")) return merged;
   for (const auto& [name, body] : mappings.items()) {
-    const bool is_type = name == "_doc" || (!name.starts_with('_') && name != "properties" && name != "runtime");
-    if (is_type && body.is_object() && !mappings.contains("properties") && body.contains("properties")) return body;
+    const bool is_type = name == "_doc" || (!name.starts_with('_') && name != "runtime");
+    if (is_type && body.is_object() && body.contains("properties")) merged.update(body, true);
   }
-  return mappings;
+  return merged;
 }
 
 }  // namespace
@@ -75,12 +78,15 @@ class Mapping::Parser {
  public:
   Parser(Mapping& mapping, const Json& root, const MappingDefaults& defaults)
       : mapping_(mapping), source_(Member(root, "_source")), defaults_(defaults) {
-    mapping_.has_source_ = Flag(source_, "enabled", true);
+    const std::string mode = defaults.source_mode.empty() ? source_.value("mode", "") : defaults.source_mode;
+    mapping_.has_source_ = Flag(source_, "enabled", true) && !EqualsIgnoringCase(mode, "disabled");
+    mapping_.maps_every_field_ = defaults.maps_every_field;
     CollectCopyTargets(root);
     AddObject(root, "");
     for (const char* section : {"runtime", "derived"}) {
       for (const auto& [name, body] : Member(root, section).items()) AddComputed(name, body);
     }
+    AddShortNames();
     for (const auto& [name, target] : aliases_) {
       if (!mapping_.fields_.contains(target)) continue;
       Field field = mapping_.fields_[target];
@@ -125,8 +131,10 @@ class Mapping::Parser {
       const std::string type = body.value("type", "object");
       if (type == "alias") {
         aliases_[name] = body.value("path", "");
-      } else if (type == "object" && Flag(body, "enabled", true) && !Member(body, "properties").empty()) {
+      } else if ((type == "object" || type == "passthrough") && Flag(body, "enabled", true) &&
+                 !Member(body, "properties").empty()) {
         mapping_.fields_[name] = {name, type, FieldKind::kJson, kJson, mapping_.has_source_ ? name : ""};
+        if (type == "passthrough") passthroughs_.emplace(body.value("priority", 0), name + ".");
         AddObject(body, name + ".");
       } else {
         AddValueField(name, body);
@@ -193,11 +201,27 @@ class Mapping::Parser {
 
   // Elasticsearch's runtime fields and OpenSearch's derived ones.
   void AddComputed(const std::string& name, const Json& body) {
+    if (body.contains("type") && body["type"] == "composite") {  // which has no value but those of its members
+      for (const auto& [key, member] : Member(body, "fields").items())
+        AddComputed(fmt::format("{}.{}", name, key), member);
+      return;
+    }
     Field field = Describe(name, body, "");
     field.indexed_as.clear();
     field.is_searchable = field.has_doc_values = field.is_approximate = false;
     field.is_computed = true;
     AddLeaf(std::move(field));
+  }
+
+  // The members of a passthrough object also go by their names within it, unless those are taken.
+  void AddShortNames() {
+    for (const auto& [priority, prefix] : passthroughs_) {
+      for (const std::string& name : leaf_names_) {
+        if (!name.starts_with(prefix)) continue;
+        const auto [added, is_new] = mapping_.fields_.try_emplace(name.substr(prefix.size()), mapping_.fields_[name]);
+        if (is_new) added->second.name = added->first;
+      }
+    }
   }
 
   void ReadArrayHints(const Json& meta) {
@@ -221,10 +245,12 @@ class Mapping::Parser {
   std::set<std::string> copy_targets_;
   std::set<std::string> leaf_names_;
   std::map<std::string, std::string> aliases_;
+  std::multimap<int, std::string, std::greater<>> passthroughs_;  // their names and a dot, by priority
 };
 
 Mapping::Mapping(const Json& mappings, const MappingDefaults& defaults) {
-  const Parser parser(*this, WithoutType(mappings), defaults);
+  const Json of_types = MergeTypes(mappings);
+  const Parser parser(*this, of_types.is_null() ? mappings : of_types, defaults);
 }
 
 Field Mapping::Resolve(const std::string& name, const std::string& index) const {

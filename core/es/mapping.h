@@ -15,6 +15,10 @@ struct MappingDefaults {
   bool ignores_malformed = false;
   bool coerces = true;
   int64_t ignore_above = -1;
+  bool maps_every_field = true;  // and not only as many as a limit allows
+  std::string source_mode;       // empty to leave it to the mapping
+
+  auto operator<=>(const MappingDefaults&) const = default;
 };
 
 // The fields of one index. Immutable.

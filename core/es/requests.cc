@@ -51,11 +51,13 @@ Json SplitRequests::Hits(ReadPath path, Json query, int64_t size) const {
   std::set<std::string> source_paths;
   bool needs_id = path == ReadPath::kSource;  // to name a document in an error
   bool needs_whole_source = !read_.index().trims_source;
+  bool may_hold_vectors = false;
   for (const size_t column : read_.fetched_columns()) {
     const Field& field = read_.field(column);
     const Origin origin = read_.OriginOf(column, path);
     if (field.kind == FieldKind::kScore) body["track_scores"] = true;
     if (origin == Origin::kHit) continue;
+    may_hold_vectors |= origin == Origin::kSource && field.type == kJson;
     needs_whole_source |= field.kind == FieldKind::kSource;
     if (path == ReadPath::kSource && (origin == Origin::kSource || field.is_in_source())) {
       source_paths.insert(field.source_path);
@@ -71,6 +73,9 @@ Json SplitRequests::Hits(ReadPath path, Json query, int64_t size) const {
   }
   if (source_paths.empty()) {
     body["_source"] = false;
+  } else if (may_hold_vectors && read_.index().hides_vectors) {
+    body["_source"]["exclude_vectors"] = false;
+    if (!needs_whole_source) body["_source"]["includes"] = source_paths;
   } else if (!needs_whole_source) {
     body["_source"] = source_paths;
   } else if (body.contains("stored_fields")) {  // which would turn it off
@@ -210,6 +215,9 @@ Request SplitRequests::Survey(const std::string& pit, bool packed) const {
   Json body = {{"query", read_.filter().query}, {"size", 0}, {"track_total_hits", true}};
   for (const char* end : {"min", "max"}) body["aggs"][end] = OnField(end, "field", "_seq_no");
   if (packed) CountSuspects(Unpackable(), body);
+  // A bucket's own count is weighted by the `_doc_count` of its documents.
+  if (body["aggs"].contains("suspects"))
+    body["aggs"]["suspects"]["aggs"]["documents"] = OnField("value_count", "field", "_seq_no");
   Request request = Search(std::move(body), pit);
   request.parameters["request_cache"] = "false";
   return request;

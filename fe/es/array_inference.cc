@@ -31,7 +31,8 @@ std::string CountableName(const Layout& layout, const std::string& name) {
 }
 
 Json CountRequest(const Layout& layout, const std::vector<std::string>& fields) {
-  Json body = {{"size", 0}, {"track_total_hits", false}};
+  // Some versions of Elasticsearch ignore `terminate_after` if they need neither hits nor their count.
+  Json body = {{"size", 1}, {"_source", false}, {"track_total_hits", true}};
   Json& counts = body["aggs"] = Json::object();
   for (size_t i = 0; i < fields.size() && counts.size() < kMaxCountedFields; ++i) {
     const std::string name = CountableName(layout, fields[i]);

@@ -14,6 +14,8 @@ class Asker {
  public:
   Asker(es::Client client, const QueryState& query) : client_(std::move(client)), query_(query) {}
 
+  Asker Seeing(bool frozen_indices) const { return {client_.Seeing(frozen_indices), query_}; }
+
   const es::Client& client() const { return client_; }
   Future<es::HttpReply> Send(const es::Request& request) const { return client_.Send(request); }
 

@@ -25,6 +25,9 @@ constexpr size_t kChecksAtOnce = 16;
 
 std::string MarkName(const es::Field& field) { return field.indexed_as + " " + field.text_parent; }
 
+// Some indices have none, and servers put one extreme or another in its place.
+bool IsSeqNo(int64_t number) { return number >= 0 && number < kAll; }
+
 Json Unindexed(const es::Field& field) {
   return es::Not(es::AllOf(
       {es::Exists(field.indexed_as), field.text_parent.empty() ? es::MatchAll() : es::Exists(field.text_parent)}));
@@ -71,11 +74,13 @@ class Completeness::ShardCheck {
   State Receive(const Json& hits) {
     if (!witness_) {
       witness_ = hits.empty() ? kAll : hits[0].value("_seq_no", kAll);
+      if (!hits.empty() && !IsSeqNo(*witness_)) return State::kNotCleared;
       return witness_ == kAll && fields_.size() > 1 ? State::kEachAlone : State::kAsking;
     }
     const int64_t page_from = from_;
     for (const Json& hit : hits) {
-      from_ = hit.at("sort").at(0);
+      if (!IsSeqNo(hit.at("sort").at(0))) return State::kNotCleared;
+      from_ = hit["sort"][0];
       for (size_t i = 0; i < fields_.size(); ++i) {
         if (!IsClear(i, hit)) return fields_.size() > 1 ? State::kEachAlone : State::kNotCleared;
       }
@@ -115,8 +120,8 @@ class Completeness::ShardCheck {
         named.push_back({{"exists", {{"field", field.text_parent}, {"_name", fmt::format("text {}", i)}}}});
       paths.push_back(field.source_path);
     }
-    return {{"query", es::AllOf({es::SeqNoRange(from_, *witness_), es::AnyOf(std::move(suspects)),
-                                 es::OnField("bool", "should", named)})},
+    const Json range = from_ == 0 && witness_ == kAll ? es::MatchAll() : es::SeqNoRange(from_, *witness_);
+    return {{"query", es::AllOf({range, es::AnyOf(std::move(suspects)), es::OnField("bool", "should", named)})},
             {"size", PageRows()},
             {"sort", Json::array({"_seq_no"})},
             {"_source", paths}};

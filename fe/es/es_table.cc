@@ -10,6 +10,8 @@
 
 namespace trawl::fe {
 
+Asker EsTableState::MakeAsker() const { return cluster->MakeAsker(*query).Seeing(layout->has_frozen_index()); }
+
 es::Field EsTableState::FieldOf(const std::string& column, const Layout::Index& in) const {
   es::Field field =
       in.definition->mapping->Resolve(layout->definitions->schema.FieldNamed(column).value_or(column), in.name);
@@ -98,8 +100,7 @@ void EsTable::WarmUp() const {
     for (const ColumnDef& column : columns())
       questions.back().fields.push_back(&fields.emplace_back(state_.FieldOf(column.name, index)));
   }
-  state_.index->completeness().Establish(state_.cluster->MakeAsker(*state_.query), state_.index->expression(),
-                                         questions, kPatience);
+  state_.index->completeness().Establish(state_.MakeAsker(), state_.index->expression(), questions, kPatience);
 }
 
 }  // namespace trawl::fe

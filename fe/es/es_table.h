@@ -31,6 +31,7 @@ struct EsTableState {
   ReadSettings settings;
   const QueryState* query;
 
+  Asker MakeAsker() const;
   // The field behind a column in one index.
   es::Field FieldOf(const std::string& column, const Layout::Index& in) const;
 };

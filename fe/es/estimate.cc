@@ -96,6 +96,8 @@ Estimate EstimateScan(const Asker& asker, const es::Scan& scan, const std::strin
   }
   std::vector<std::optional<int64_t>> matches;
   for (const es::IndexScan& index : scan.indices) matches.emplace_back(counts[index.name]);
+  const bool may_lack_some = scan.server.may_lose_buckets() && reply->value("terminated_early", false);
+  if (may_lack_some) std::ranges::replace(matches, std::optional<int64_t>(0), std::optional<int64_t>());
   // An index that the scan lacks means that an alias has just moved, and then a count of 0 says nothing.
   if (counts.size() == matches.size()) estimate.matches = std::move(matches);
   if (const Json& hits = reply->at("hits").at("hits"); !hits.empty()) {

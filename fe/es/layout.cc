@@ -18,30 +18,57 @@ namespace {
 using es::Json;
 
 constexpr std::string_view kSettings =
-    "index.uuid,index.number_of_shards,index.max_result_window,index.max_terms_count,index.mapping.*";
+    "index.uuid,index.number_of_shards,index.max_result_window,index.max_terms_count,index.mapping.*,index.mode,"
+    "index.version.created,index.frozen";
+
+// Values of `index.version.created`. OpenSearch's are all above Elasticsearch's.
+constexpr int64_t kCountsMappingVersions = 6'050'000;
+constexpr int64_t kLogsIgnoreMalformed = 8'514'000;
+constexpr int64_t kMayHideVectors = 9'033'001;
+constexpr int64_t kFirstOfOpenSearch = 1 << 27;
+
+int64_t Number(const Json& settings, const char* key, int64_t otherwise) {
+  return ParseInteger<int64_t>(settings.value(key, "")).value_or(otherwise);
+}
+
+// The logsdb mode has defaults of its own, which neither the mapping nor the settings show.
+es::MappingDefaults ReadDefaults(const Json& settings) {
+  constexpr int64_t kLogsIgnoreAbove = 8191;
+  const auto flag = [&](const std::string& key, bool otherwise) {
+    return settings.value("index.mapping." + key, otherwise ? "true" : "false") == "true";
+  };
+  const bool is_logs = settings.value("index.mode", "").starts_with("logsdb");
+  return {flag("ignore_malformed", is_logs && Number(settings, "index.version.created", 0) >= kLogsIgnoreMalformed),
+          flag("coerce", true), Number(settings, "index.mapping.ignore_above", is_logs ? kLogsIgnoreAbove : -1),
+          !flag("total_fields.ignore_dynamic_beyond_limit", is_logs) &&
+              !flag("field_name_length.ignore_dynamic_beyond_limit", false),
+          settings.value("index.mapping.source.mode", "")};
+}
+
+Definitions::Index ReadIndex(std::shared_ptr<const es::Mapping> mapping, const Json& settings) {
+  Definitions::Index index{std::move(mapping), settings.value("index.uuid", "")};
+  index.shard_count = static_cast<int>(Number(settings, "index.number_of_shards", 0));
+  index.max_result_window = Number(settings, "index.max_result_window", index.max_result_window);
+  index.max_terms = Number(settings, "index.max_terms_count", index.max_terms);
+  const int64_t created = Number(settings, "index.version.created", 0);
+  index.counts_mapping_changes = created >= kCountsMappingVersions && !settings.contains("index.mapping.ignore_above");
+  index.may_hide_vectors = created >= kMayHideVectors && created < kFirstOfOpenSearch;
+  index.is_frozen = settings.value("index.frozen", "") == "true";
+  return index;
+}
 
 std::shared_ptr<const Definitions> ReadDefinitions(const Json& mappings, const Json& all_settings,
                                                    uint64_t fingerprint) {
   std::map<std::string, Definitions::Index> indices;
-  std::map<std::string, std::shared_ptr<const es::Mapping>> by_text;
+  std::map<std::pair<es::MappingDefaults, std::string>, std::shared_ptr<const es::Mapping>> by_text;
   std::vector<std::shared_ptr<const es::Mapping>> distinct;
   for (const auto& [name, entry] : mappings.items()) {
     const Json settings = all_settings.value(name, Json::object()).value("settings", Json::object());
-    const auto number = [&](const char* key, int64_t otherwise) {
-      return ParseInteger<int64_t>(settings.value(key, "")).value_or(otherwise);
-    };
-    const es::MappingDefaults defaults{settings.value("index.mapping.ignore_malformed", "") == "true",
-                                       settings.value("index.mapping.coerce", "") != "false",
-                                       number("index.mapping.ignore_above", -1)};
+    const es::MappingDefaults defaults = ReadDefaults(settings);
     const Json& body = entry.at("mappings");
-    auto& mapping = by_text[fmt::format("{} {} {} {}", defaults.ignores_malformed, defaults.coerces,
-                                        defaults.ignore_above, body.dump())];
+    auto& mapping = by_text[{defaults, body.dump()}];
     if (!mapping) mapping = distinct.emplace_back(std::make_shared<const es::Mapping>(body, defaults));
-    Definitions::Index& index = indices[name] = {mapping, settings.value("index.uuid", "")};
-    index.shard_count = static_cast<int>(number("index.number_of_shards", 0));
-    index.max_result_window = number("index.max_result_window", index.max_result_window);
-    index.max_terms = number("index.max_terms_count", index.max_terms);
-    index.has_default_ignore_above = defaults.ignore_above >= 0;
+    indices[name] = ReadIndex(mapping, settings);
   }
   return std::make_shared<const Definitions>(Definitions{std::move(indices), Schema(distinct), fingerprint});
 }
@@ -117,8 +144,16 @@ void CheckWhichMayBeNamed(const Asker& asker, const std::string& expression, Lay
   }
 }
 
-// It is asked after the mappings, so that a version of 1 speaks for them.
-void CheckWhichMappingsChanged(const Asker& asker, const std::string& expression, Layout& layout) {
+// It is asked after the mappings, so that a version of 1 speaks for them. It is work for the master, so it is asked
+// only if the answer can differ from `old`'s.
+void CheckWhichMappingsChanged(const Asker& asker, const std::string& expression, const Layout* old, Layout& layout) {
+  if (layout.state_version.empty()) return;
+  if (old != nullptr && old->state_version == layout.state_version && old->definitions == layout.definitions &&
+      std::ranges::equal(old->indices, layout.indices, {}, &Layout::Index::name, &Layout::Index::name)) {
+    for (size_t i = 0; i < layout.indices.size(); ++i)
+      layout.indices[i].has_first_mapping = old->indices[i].has_first_mapping;
+    return;
+  }
   const std::optional<Json> state = asker.IfGiven(
       asker.Send({"GET",
                   "/_cluster/state/metadata/" + es::UrlEncode(expression),
@@ -127,7 +162,7 @@ void CheckWhichMappingsChanged(const Asker& asker, const std::string& expression
   const Json indices = state.value_or(Json::object()).value("/metadata/indices"_json_pointer, Json::object());
   for (Layout::Index& index : layout.indices) {
     const Json entry = indices.value(index.name, Json::object());
-    index.has_first_mapping = entry.value("mapping_version", 0) == 1 && !index.definition->has_default_ignore_above &&
+    index.has_first_mapping = entry.value("mapping_version", 0) == 1 && index.definition->counts_mapping_changes &&
                               entry.value("/settings/index/uuid"_json_pointer, "") == index.definition->uuid;
   }
 }
@@ -160,13 +195,17 @@ std::optional<Layout> TryLayout(const Asker& asker, const std::string& expressio
   } else {
     AssumeShards(expression, layout);
   }
-  CheckWhichMayBeNamed(asker, expression, layout);
+  CheckWhichMayBeNamed(asker.Seeing(layout.has_frozen_index()), expression, layout);
   layout.state_version = state_version;
-  if (!state_version.empty()) CheckWhichMappingsChanged(asker, expression, layout);
+  CheckWhichMappingsChanged(asker, expression, old, layout);
   return layout;
 }
 
 }  // namespace
+
+bool Layout::has_frozen_index() const {
+  return std::ranges::any_of(indices, [](const Index& index) { return index.definition->is_frozen; });
+}
 
 std::set<std::string> Layout::Identities() const {
   std::set<std::string> identities;

@@ -20,7 +20,9 @@ struct Definitions {
     int shard_count = 0;                         // likewise 0
     int64_t max_result_window = 10'000;
     int64_t max_terms = 65'536;
-    bool has_default_ignore_above = false;  // a setting, which can change while the mapping does not
+    bool counts_mapping_changes = false;  // so that `ignore_above` cannot change unless the mapping's version does
+    bool may_hide_vectors = false;        // in _source
+    bool is_frozen = false;
   };
 
   std::map<std::string, Index> indices;
@@ -51,6 +53,7 @@ struct Layout {
     std::string Identity() const { return definition->uuid + (may_be_named ? "" : alias_filter); }
   };
 
+  bool has_frozen_index() const;
   std::set<std::string> Identities() const;
 
   std::shared_ptr<const Definitions> definitions;

@@ -42,7 +42,8 @@ FieldSet RemoteIndex::ArrayFields(const Asker& asker, const Layout& layout) {
     if (entry.is_leaf && entry.type != kJson && !examined_fields_.contains(name)) fresh.insert(name);
   }
   lock.unlock();
-  FieldSet found = fresh.empty() ? FieldSet() : FindArrayFields(asker, expression_, layout, fresh);
+  FieldSet found =
+      fresh.empty() ? FieldSet() : FindArrayFields(asker.Seeing(layout.has_frozen_index()), expression_, layout, fresh);
   lock.lock();
   array_fields_.merge(found);
   examined_fields_.merge(fresh);

@@ -32,7 +32,7 @@ class EsScanPlanner {
   EsScanPlanner(const EsTableState& table, const ScanRequest& request)
       : table_(table),
         request_(request),
-        asker_(table.cluster->MakeAsker(*table.query)),
+        asker_(table.MakeAsker()),
         facts_(table.cluster->Facts(asker_)),
         vetting_budget_([this] { return DocumentsToRead(); }) {}
 
@@ -83,6 +83,7 @@ class EsScanPlanner {
              options.pushes_like,
              request_.columns,
              request_.conjuncts};
+    scan_.has_frozen_index = table_.layout->has_frozen_index();
     for (const size_t column : request_.outputs) {
       scan_.outputs.push_back(MakeColumn(column, scan_.columns[column].type));
       plan_.outputs.push_back(scan_.columns[column]);
@@ -103,6 +104,7 @@ class EsScanPlanner {
       for (const ColumnDef& column : scan_.columns) read.fields.push_back(table_.FieldOf(column.name, index));
       read.max_result_window = index.definition->max_result_window;
       read.max_terms = index.definition->max_terms;
+      read.hides_vectors = index.definition->may_hide_vectors || facts_->server.hides_vectors();
       laid_out_.push_back(&index);
     }
   }

@@ -86,7 +86,7 @@ std::optional<ShardSweep::Step> ShardSweep::Next(bool may_read) {
   body.update({{"size", rows}, {"sort", Json::array({"_doc"})}});
   ++in_flight_;
   return Step{Search(std::move(body), es::AllOf({es::SeqNoRange(page->begin, page->end), subject_.search["query"]})),
-              page};
+              page, rows};
 }
 
 int64_t ShardSweep::Receive(const Step& step, const es::HttpReply& reply, const es::Client& client) {

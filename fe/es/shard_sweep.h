@@ -39,6 +39,7 @@ class ShardSweep {
   struct Step {
     es::Request request;
     std::optional<es::SeqNoPage> page;  // none for a survey
+    int64_t rows = 0;                   // the most that it can return
   };
 
   ShardSweep(Subject subject, SweepProgress progress, Visitor visit);

@@ -126,7 +126,10 @@ void Vetting::Run(const Asker& asker, std::deque<Job>& jobs, VettingBudget& budg
   while (true) {
     while (!waiting.empty() && asking.size() < kRequestsAtOnce) {
       ShardSweep& sweep = waiting.front()->sweep;
-      if (const std::optional<ShardSweep::Step> step = sweep.Next(sweep.is_behind() && budget.HasAnyLeft())) {
+      const bool may_read = !sweep.is_behind() || budget.HasAnyLeft();
+      if (!may_read && !asking.empty()) break;  // the replies may give some back
+      if (const std::optional<ShardSweep::Step> step = sweep.Next(may_read)) {
+        budget.Spend(step->rows);
         asking.push_back({waiting.front(), *step, asker.Send(step->request)});
       } else {
         waiting.pop_front();
@@ -136,7 +139,7 @@ void Vetting::Run(const Asker& asker, std::deque<Job>& jobs, VettingBudget& budg
     const Asked asked = std::move(asking.front());
     asking.pop_front();
     const int64_t documents = asked.job->sweep.Receive(asked.step, asker.Await(asked.reply), asker.client());
-    if (asked.step.page) budget.Spend(std::max(documents, kRequestCost));
+    if (asked.step.page) budget.Spend(std::max(documents, kRequestCost) - asked.step.rows);
     Remember(*asked.job);
     waiting.push_front(asked.job);
   }

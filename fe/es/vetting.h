@@ -24,7 +24,7 @@ class VettingBudget {
 
  private:
   std::function<int64_t()> count_matches_;
-  int64_t left_ = 25'000;
+  int64_t left_ = 20'000;
 };
 
 // `ignore_above` leaves long strings out of a keyword's index, and no metadata says what it was in the past, nor which

@@ -109,6 +109,86 @@ TEST_F(LargeIndex, EachDocumentComesOnceWhileOthersRewriteThem) {
   }
 }
 
+constexpr const char* kLimitedKeywords =
+    R"({"n":{"type":"long"},"k":{"type":"keyword","ignore_above":3},"other":{"type":"keyword","ignore_above":3}})";
+constexpr const char* kGroupByKeyword = "SELECT k, count(*) FROM t GROUP BY k";
+
+std::string ShortKeywords(int n) { return fmt::format(R"({{"n":{},"k":"a","other":"b"}})", n); }
+std::string CutArray(int n) { return fmt::format(R"({{"n":{},"k":["a","too long"]}})", n); }
+
+TEST_F(LargeIndex, VettingKeepsToTheQuerysShareAndIsDoneOnce) {
+  server.Create("vetted", 2, kLimitedKeywords);
+  server.Load("vetted", 1, 80'000, ShortKeywords);
+  CreateTable("vetted");
+  std::atomic<size_t> hits = 0;
+  proxy.SetHandler([&](const ProxyRequest& request) {
+    ProxyReply reply = proxy.Forward(request);
+    hits += Split(reply.body, R"("_source":)").size() - 1;
+    return reply;
+  });
+  const std::string selective = "EXPLAIN ANALYZE SELECT k, count(*) FROM t WHERE n <= 10 GROUP BY k";
+  EXPECT_THAT(sql.Text(selective), HasSubstr("path=source"));
+  EXPECT_LT(hits, 30'000);
+  EXPECT_EQ(sql.Text(kGroupByKeyword), "a | 80000");
+  EXPECT_THAT(hits.exchange(0), testing::AllOf(testing::Ge(80'000), testing::Lt(90'000)));
+  EXPECT_THAT(sql.Text(selective), HasSubstr("path=aggregate"));
+  EXPECT_THAT(sql.Text("EXPLAIN ANALYZE SELECT other, count(*) FROM t GROUP BY 1"), HasSubstr("path=aggregate"));
+  server.Load("vetted", 80'001, 80'050, ShortKeywords);
+  EXPECT_EQ(sql.Text(kGroupByKeyword), "a | 80050");
+  EXPECT_LT(hits, 100);
+  proxy.SetHandler(nullptr);
+}
+
+TEST_F(LargeIndex, MappingThatNeverHadALimitNeedsNoVetting) {
+  CreateTable();
+  EXPECT_EQ(sql.Text("SELECT parity, count(*) FROM t WHERE parity = 'odd' GROUP BY 1"), "odd | 6000");
+  EXPECT_THAT(RequestsWith("_seq_no"), testing::IsEmpty());
+}
+
+TEST_F(LargeIndex, DocumentsWrittenAfterTheVettingAreReadFromSource) {
+  for (const std::string path : {"aggregate", "packed"}) {
+    SCOPED_TRACE(path);
+    server.Create("live", 1, kLimitedKeywords);
+    server.Load("live", 1, 100, ShortKeywords);
+    sql.Run("DROP TABLE IF EXISTS t");
+    sql.Run(CreateTableSql("t (k STRING)", proxy.url(), "live"));
+    sql.Run(fmt::format("SET es_read_path = '{}'", path == "packed" ? path : "auto"));
+    const auto write_before_the_read = [&](int last, std::string (*document)(int)) {
+      proxy.SetHandler([=, this](const ProxyRequest& request) {
+        if (request.Has(R"("groups")") || request.Has("point_in_time?")) server.Load("live", 101, last, document);
+        return std::nullopt;
+      });
+    };
+    write_before_the_read(5000, ShortKeywords);
+    EXPECT_THAT(sql.Text(std::string("EXPLAIN ANALYZE ") + kGroupByKeyword), HasSubstr("path=" + path));
+    EXPECT_EQ(sql.Text(kGroupByKeyword), "a | 5000");
+    write_before_the_read(101, CutArray);
+    EXPECT_THAT(sql.ErrorOf(kGroupByKeyword), HasSubstr("several values in document '101'"));
+    proxy.SetHandler(nullptr);
+  }
+}
+
+TEST_F(LargeIndex, VettingSeesAWriteThatLaterOnesOvertook) {
+  server.Create("overtaken", 1, kLimitedKeywords);
+  server.Load("overtaken", 1, 100, [](int n) { return n == 90 ? CutArray(n) : ShortKeywords(n); });
+  proxy.SetHandler([&](ProxyRequest request) -> MaybeReply {
+    if (!request.Has("/_search?")) return std::nullopt;
+    es::Json body = es::Json::parse(request.body);
+    body["query"] = {
+        {"bool", {{"filter", body.value("query", es::Json::array())}, {"must_not", {{"term", {{"n", 90}}}}}}}};
+    request.body = body.dump();
+    return proxy.Forward(request);
+  });
+  sql.Run(CreateTableSql("t (k STRING)", proxy.url(), "overtaken"));
+  EXPECT_EQ(sql.Text(kGroupByKeyword), "a | 99");
+  proxy.SetHandler(nullptr);
+  EXPECT_THAT(sql.ErrorOf(kGroupByKeyword), HasSubstr("several values in document '90'"));
+
+  server.Load("overtaken", 90, 90, ShortKeywords);
+  sql.Run("ALTER TABLE t SET ('enable_keyword_vetting' = 'true')");
+  EXPECT_THAT(sql.Text(std::string("EXPLAIN ANALYZE ") + kGroupByKeyword), HasSubstr("path=aggregate"));
+}
+
 TEST_F(LargeIndex, SlowClientHoldsTheScanBack) {
   CreateTable();
   sql.Run("SET es_read_path = 'source'");

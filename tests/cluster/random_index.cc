@@ -119,8 +119,12 @@ void RandomIndices::BuildIndex(const std::string& index) {
   const auto properties = [&](bool with_late) {
     Json all = Json::object();
     for (size_t column = 0; column < fields.size(); ++column) {
-      if (!fields[column].mapping.is_null() && (with_late || !fields[column].is_late))
-        all[fmt::format("f{}", column)] = fields[column].mapping;
+      if (fields[column].mapping.is_null() || (!with_late && fields[column].is_late)) continue;
+      Json& mapping = all[fmt::format("f{}", column)] = fields[column].mapping;
+      Json& keyword = mapping.contains("fields") ? mapping["fields"].front() : mapping;
+      // A limit that is later raised, lowered or removed.
+      if (!with_late && keyword["type"] == "keyword" && dice_.OneIn(2))
+        keyword["ignore_above"] = dice_.Pick<int>({1, 2, 4});
     }
     return all;
   };
