@@ -37,6 +37,10 @@ struct ServerVersion {
     return product == of && (major < at_major || (major == at_major && minor < at_minor));
   }
   bool has_fields_api() const { return !IsBefore(Product::kElasticsearch, 7, 10); }
+  // Whether `ignore_above` may come from an index setting, which can change while the mapping does not.
+  bool may_set_ignore_above() const {
+    return product != Product::kOpenSearch && !IsBefore(Product::kElasticsearch, 8, 16);
+  }
   bool hides_vectors() const { return product == Product::kElasticsearch && !IsBefore(product, 9, 2); }
   // Whether `epoch_millis` may be negative and yet no whole second. An unknown server is given the chance.
   bool parses_negative_millis() const {

@@ -22,7 +22,10 @@ es::Field EsTableState::FieldOf(const std::string& column, const Layout::Index& 
   }
   // Until it is vetted, any string may have been too long for a mapping of the past.
   const bool is_doubted = options.vets_keywords && field.is_keyword_backed();
-  field.indexed_length = is_doubted && !in.has_first_mapping ? 0 : field.ignore_above;
+  const bool may_have_changed =
+      is_doubted &&
+      (!in.has_first_mapping || (!in.has_first_settings && cluster->known_facts()->server.may_set_ignore_above()));
+  field.indexed_length = may_have_changed ? 0 : field.ignore_above;
   field.may_hide_values = is_doubted && field.indexed_length >= 0;
   return field;
 }

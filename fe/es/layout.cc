@@ -51,7 +51,7 @@ Definitions::Index ReadIndex(std::shared_ptr<const es::Mapping> mapping, const J
   index.max_result_window = Number(settings, "index.max_result_window", index.max_result_window);
   index.max_terms = Number(settings, "index.max_terms_count", index.max_terms);
   const int64_t created = Number(settings, "index.version.created", 0);
-  index.counts_mapping_changes = created >= kCountsMappingVersions && !settings.contains("index.mapping.ignore_above");
+  index.counts_mapping_changes = created >= kCountsMappingVersions;
   index.may_hide_vectors = created >= kMayHideVectors && created < kFirstOfOpenSearch;
   index.is_frozen = settings.value("index.frozen", "") == "true";
   return index;
@@ -150,18 +150,23 @@ void CheckWhichMappingsChanged(const Asker& asker, const std::string& expression
   if (layout.state_version.empty()) return;
   if (old != nullptr && old->state_version == layout.state_version && old->definitions == layout.definitions &&
       std::ranges::equal(old->indices, layout.indices, {}, &Layout::Index::name, &Layout::Index::name)) {
-    for (size_t i = 0; i < layout.indices.size(); ++i)
+    for (size_t i = 0; i < layout.indices.size(); ++i) {
       layout.indices[i].has_first_mapping = old->indices[i].has_first_mapping;
+      layout.indices[i].has_first_settings = old->indices[i].has_first_settings;
+    }
     return;
   }
-  const std::optional<Json> state = asker.IfGiven(
-      asker.Send({"GET",
-                  "/_cluster/state/metadata/" + es::UrlEncode(expression),
-                  {{"filter_path", "metadata.indices.*.mapping_version,metadata.indices.*.settings.index.uuid"},
-                   {"master_timeout", "1s"}}}));
+  const std::optional<Json> state =
+      asker.IfGiven(asker.Send({"GET",
+                                "/_cluster/state/metadata/" + es::UrlEncode(expression),
+                                {{"filter_path",
+                                  "metadata.indices.*.mapping_version,metadata.indices.*.settings_version,metadata."
+                                  "indices.*.settings.index.uuid"},
+                                 {"master_timeout", "1s"}}}));
   const Json indices = state.value_or(Json::object()).value("/metadata/indices"_json_pointer, Json::object());
   for (Layout::Index& index : layout.indices) {
     const Json entry = indices.value(index.name, Json::object());
+    index.has_first_settings = entry.value("settings_version", 0) == 1;
     index.has_first_mapping = entry.value("mapping_version", 0) == 1 && index.definition->counts_mapping_changes &&
                               entry.value("/settings/index/uuid"_json_pointer, "") == index.definition->uuid;
   }

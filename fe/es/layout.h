@@ -20,7 +20,7 @@ struct Definitions {
     int shard_count = 0;                         // likewise 0
     int64_t max_result_window = 10'000;
     int64_t max_terms = 65'536;
-    bool counts_mapping_changes = false;  // so that `ignore_above` cannot change unless the mapping's version does
+    bool counts_mapping_changes = false;  // from its first day, in `mapping_version`
     bool may_hide_vectors = false;        // in _source
     bool is_frozen = false;
   };
@@ -47,7 +47,8 @@ struct Layout {
     std::string alias_filter;
     bool may_be_named = true;  // in a request; otherwise it is reached through the table's own expression
     bool has_unknown_filter = false;
-    bool has_first_mapping = false;  // known never to have changed
+    bool has_first_mapping = false;   // known never to have changed
+    bool has_first_settings = false;  // likewise
 
     // What facts about its documents are kept under. What is seen through an alias holds only while its filter does.
     std::string Identity() const { return definition->uuid + (may_be_named ? "" : alias_filter); }

@@ -220,6 +220,14 @@ TEST_F(Versions, MappingVersionSaysNothingOfAnIndexOlderThanItself) {
   ExpectInEveryMode("SELECT count(*) FROM t WHERE k = 'longer'", "1");
 }
 
+TEST_F(Versions, IgnoreAboveMayHaveBeenASetting) {
+  Create("unset", R"({"properties":{"k":{"type":"keyword","ignore_above":3}}})", {R"({"k":"a"})", R"({"k":"longer"})"});
+  server.Call("PUT", "/unset/_settings", R"({"number_of_replicas":0})");
+  PoseWithIndex("8.16.0", "unset", Json::object(), R"({"properties":{"k":{"ignore_above":null}}})");
+  CreateTable("unset");
+  ExpectInEveryMode("SELECT count(*) FROM t WHERE k = 'longer'", "1");
+}
+
 TEST_F(Versions, LogsdbHasDefaultsThatNothingShows) {
   Create("logs", R"({"dynamic":false,"properties":{"k":{"type":"keyword","ignore_above":8191},
                      "n":{"type":"long","ignore_malformed":true}}})",
