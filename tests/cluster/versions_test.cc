@@ -308,14 +308,14 @@ TEST_F(Versions, FrozenIndexIsSearchedOnlyOnRequest) {
 }
 
 TEST_F(Versions, OpenSearch2MayLoseBucketsWhenItStopsEarly) {
-  Create("numbers-more", "{}", {R"({"n":1})"});
+  Create("one-more", "{}", {R"({"n":1})"});
   PoseAs({{"number", "2.11.0"}, {"distribution", "opensearch"}}, {}, [&](const ProxyRequest& request) -> MaybeReply {
     if (!request.Has(R"("indices":{"terms")")) return std::nullopt;
     return Altered(proxy, request, [](Json& reply) {
       if (reply.value("terminated_early", false)) reply["aggregations"]["indices"]["buckets"] = Json::array();
     });
   });
-  CreateTable("numbers,numbers-more");
+  CreateTable("numbers,one-more");
   EXPECT_EQ(sql.Text("SELECT count(*) FROM t WHERE n > 0"), "12001");
 }
 
