@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <thread>
 
-#include "be/exchange/exchange_server.h"
+#include "be/exchange/exchange_service.h"
+#include "be/olap/replica_service.h"
+#include "be/service/data_server.h"
 #include "be/service/thrift_services.h"
+#include "be/storage/upkeep.h"
 #include "core/base/daemon.h"
 #include "core/base/version.h"
 
@@ -15,20 +18,30 @@ struct Options {
   int be_port = 9060;
   int brpc_port = 8060;
   int workers = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+  std::string storage_root = "storage";
+  int cache_megabytes = 1024;
   int max_requests_per_node = 8;
   int max_contexts_per_node = 32;
 };
 
 void Serve(const Options& options) {
+  ColumnCache cache(static_cast<size_t>(options.cache_megabytes) << 20);
+  TabletStore store(options.storage_root, cache, options.workers);
+  const Upkeep upkeep(store);
+  ReplicaClient peers;
+  const OlapServices olap{store, peers};
   EsServices es(options.max_requests_per_node, options.max_contexts_per_node);
   rpc::ExchangeClient exchange;
   Scheduler scheduler(options.workers);
-  QueryRunner runner(scheduler, exchange, es);
-  const ExchangeServer data({options.host, options.brpc_port}, std::bind_front(&QueryRunner::ClaimStream, &runner));
+  QueryRunner runner(scheduler, exchange, es, olap);
+  const auto streams = MakeExchangeService(std::bind_front(&QueryRunner::ClaimStream, &runner));
+  const auto replicas = MakeReplicaService(store);
+  const DataServer data({options.host, options.brpc_port}, {streams.get(), replicas.get()});
   const rpc::BackendStatus status{std::string(kVersion), options.be_port, options.brpc_port, options.workers,
                                   std::time(nullptr)};
-  const ThriftServices control({options.host, options.heartbeat_port}, status, runner);
+  const ThriftServices control({options.host, options.heartbeat_port}, status, runner, olap);
   ServeUntilStopped({options.host, options.heartbeat_port});
+  store.Interrupt();
   runner.ShutDown();
   scheduler.Drain();
 }
@@ -45,6 +58,8 @@ int main(int argc, char** argv) {
           {"heartbeat_service_port", &options.heartbeat_port, "The port that ADD BACKEND names", 1, 65535},
           {"be_port", &options.be_port, "The port for plan fragments", 1, 65535},
           {"brpc_port", &options.brpc_port, "The port for batches of rows", 1, 65535},
+          {"storage_root_path", &options.storage_root, "Folder of the tablets"},
+          {"column_cache_megabytes", &options.cache_megabytes, "Memory for decoded pages", 0},
           {"worker_threads", &options.workers, "Threads that run queries", 1, 1024},
           {"es_max_requests_per_node", &options.max_requests_per_node, "Requests in flight to one search node"},
           {"es_max_contexts_per_node", &options.max_contexts_per_node, "Scrolls and points in time open on one node"},

@@ -13,7 +13,8 @@ packages=(
   libabsl-dev libboost-dev libcli11-dev libcurl4-openssl-dev libfast-float-dev libfmt-dev libgrpc++-dev libjemalloc-dev
   libprotobuf-dev libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libthrift-dev libutf8proc-dev libxxhash-dev
   nlohmann-json3-dev protobuf-compiler protobuf-compiler-grpc thrift-compiler
-  libcpp-httplib-dev libgmock-dev libgtest-dev libmariadb-dev librapidcheck-dev
+  libcpp-httplib-dev liblz4-dev libroaring-dev librocksdb-dev libzstd-dev
+  libgmock-dev libgtest-dev libmariadb-dev librapidcheck-dev
 )
 case "${1:-}" in
   "") ;;

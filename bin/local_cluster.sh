@@ -4,7 +4,8 @@
 #   local_cluster.sh start|stop|status [--dir DIR] [--backends N] [--port PORT]
 #
 # `start` starts whatever is down, and returns once all backends are alive. DIR (run/cluster) keeps each daemon's
-# files and pid, and remembers N (3) and PORT (9030), the port for MySQL clients. The backends' ports follow from it.
+# files and pid, and remembers N (3) and PORT (9030), the port for MySQL clients. The HTTP port is 1000 less,
+# and the backends' ports follow from it too.
 set -euo pipefail
 # shellcheck source=bin/common.sh
 source "$(dirname "$0")/common.sh"
@@ -46,7 +47,8 @@ start() {
     is_running "$dir/be$number/be.pid" trawl-be || "$TRAWL_HOME/bin/start_be.sh" --daemon --dir "$dir/be$number" \
       --heartbeat_service_port "$first" --be_port $((first + 1)) --brpc_port $((first + 2))
   done
-  is_running "$dir/fe/fe.pid" trawl-fe || "$TRAWL_HOME/bin/start_fe.sh" --daemon --dir "$dir/fe" --query_port "$port"
+  is_running "$dir/fe/fe.pid" trawl-fe || "$TRAWL_HOME/bin/start_fe.sh" --daemon --dir "$dir/fe" \
+    --query_port "$port" --http_port $((port - 1000))
   for ((number = 1; number <= backends; number++)); do
     is_listed "$number" || sql "ALTER SYSTEM ADD BACKEND '127.0.0.1:$(heartbeat_port "$number")'"
     until is_listed "$number" "AND Alive = 'true' AND ErrMsg = ''"; do

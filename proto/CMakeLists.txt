@@ -1,13 +1,21 @@
-set(out ${CMAKE_CURRENT_BINARY_DIR})
-add_custom_command(OUTPUT ${out}/catalog.pb.cc
-  COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${out} catalog.proto
-  DEPENDS catalog.proto)
-trawl_generated_library(trawl_proto_catalog ${out}/catalog.pb.cc)
-target_link_libraries(trawl_proto_catalog PUBLIC protobuf::libprotobuf)
+# trawl_proto(name [SERVICE]): the library trawl_proto_<name>.
+function(trawl_proto name)
+  set(out ${CMAKE_CURRENT_BINARY_DIR})
+  set(sources ${out}/${name}.pb.cc)
+  set(libraries protobuf::libprotobuf)
+  if(ARGN)
+    list(APPEND sources ${out}/${name}.grpc.pb.cc)
+    list(APPEND libraries PkgConfig::grpc)
+    set(service_options --grpc_out=${out} --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN})
+  endif()
+  add_custom_command(OUTPUT ${sources}
+    COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${out} ${service_options} ${name}.proto
+    DEPENDS ${name}.proto)
+  trawl_generated_library(trawl_proto_${name} ${sources})
+  target_link_libraries(trawl_proto_${name} PUBLIC ${libraries})
+endfunction()
 
-add_custom_command(OUTPUT ${out}/exchange.pb.cc ${out}/exchange.grpc.pb.cc
-  COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${out} --grpc_out=${out}
-          --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN} exchange.proto
-  DEPENDS exchange.proto)
-trawl_generated_library(trawl_proto_exchange ${out}/exchange.pb.cc ${out}/exchange.grpc.pb.cc)
-target_link_libraries(trawl_proto_exchange PUBLIC protobuf::libprotobuf PkgConfig::grpc)
+trawl_proto(catalog)
+trawl_proto(olap)
+trawl_proto(exchange SERVICE)
+trawl_proto(replica SERVICE)

@@ -1,6 +1,5 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(mariadb REQUIRED IMPORTED_TARGET libmariadb)
 
 trawl_library(test_support support USES core_base nlohmann_json::nlohmann_json PkgConfig::mariadb HIDES PkgConfig::httplib)
@@ -24,8 +23,9 @@ function(trawl_test name label)
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT TRAWL_BUILD_DIR=${PROJECT_BINARY_DIR})
 endfunction()
 
-trawl_tests(unit GTest::gtest_main rapidcheck be_es fe_cluster fe_journal fe_sql PkgConfig::re2)
+trawl_tests(unit GTest::gtest_main rapidcheck be_es be_storage fe_cluster fe_journal fe_sql PkgConfig::re2)
 trawl_tests(sql)
+trawl_tests(olap GTest::gtest_main)
 trawl_tests(cluster GTest::gtest_main absl::time OpenSSL::Crypto)
 
 trawl_test(unit once unit_tests)
@@ -35,6 +35,7 @@ foreach(suite Differential LargeIndex)
   trawl_test(cluster.${suite} each-server cluster_tests --gtest_filter=${suite}.*)
 endforeach()
 trawl_test(cluster.rest once cluster_tests --gtest_filter=-Differential.*:LargeIndex.*)
+trawl_test(olap once olap_tests)
 # Debian's own Python has PyMySQL.
 trawl_test(clients once /usr/bin/python3 tests/clients/test_clients.py DebianClients)
 trawl_test(clients.mysql9 once /usr/bin/python3 tests/clients/test_clients.py MySql9)

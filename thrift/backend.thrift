@@ -1,6 +1,7 @@
 // What the frontend calls on a backend.
 
 include "plan.thrift"
+include "tablets.thrift"
 
 namespace cpp trawl.wire
 
@@ -30,6 +31,25 @@ service BackendService {
   // Returns once the task's output streams can be fetched. Starting a task again does nothing.
   void StartTask(1: plan.Task task) throws (1: Failure failure)
 
+  // Whole records for a load's task. It waits while the task has enough of them.
+  void Feed(1: string query_id, 2: i64 number, 3: i64 first_line, 4: binary text) throws (1: Failure failure)
+  void EndFeed(1: string query_id) throws (1: Failure failure)
+
   // Stops whatever still runs, forgets the query, and returns its counters by plan node.
   map<i32, map<string, i64>> CloseQuery(1: string query_id)
+
+  // A backend that holds another cluster's replicas refuses the calls that name `cluster`. A schema is a stored.Schema.
+  list<tablets.ReplicaStatus> ListReplicas(1: i64 cluster) throws (1: Failure failure)
+  void CreateReplicas(1: i64 cluster, 2: list<i64> ids, 3: binary schema) throws (1: Failure failure)
+  void DropReplicas(1: i64 cluster, 2: list<i64> ids) throws (1: Failure failure)
+  void SetSchema(1: list<i64> ids, 2: binary schema, 3: bool waits_for_indexes) throws (1: Failure failure)
+  tablets.CopyResult CopyReplica(1: i64 cluster, 2: plan.TabletVersion wanted, 3: plan.Address source)
+      throws (1: Failure failure)
+
+  tablets.CommitResult CommitWrite(1: tablets.Commit commit) throws (1: Failure failure)
+  void DiscardWrite(1: string query_id)
+  void Settle(1: list<tablets.Verdict> verdicts) throws (1: Failure failure)
+
+  // A batch of about so many rows, in the form of core/column/wire.h.
+  binary Sample(1: list<i64> ids, 2: list<plan.StoredField> fields, 3: i32 rows) throws (1: Failure failure)
 }

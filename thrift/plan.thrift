@@ -1,5 +1,5 @@
-// Plan fragments on the wire. Each struct mirrors the one of that name in core/plan, core/es, core/exec or
-// core/expr, where its members are explained. Types and enumerations travel as their numbers.
+// Plan fragments on the wire. Each struct mirrors the one of that name in core/, where its members are
+// explained. Types and enumerations travel as their numbers, and values as Value::ToBytes gives them.
 
 namespace cpp trawl.wire
 
@@ -9,8 +9,7 @@ struct ExprNode {
   3: i32 children
   4: i64 column
   5: string function_name
-  // The bytes of a literal, which is NULL without them.
-  6: optional binary value
+  6: binary value
 }
 
 // Children come before their parent, so that depth costs no recursion in Thrift.
@@ -137,6 +136,83 @@ struct Split {
   3: string node_url
 }
 
+struct Address {
+  1: string host
+  2: i32 port
+}
+
+struct StoredField {
+  1: i32 id
+  2: i32 type
+  3: binary absent_value
+}
+
+struct TabletVersion {
+  1: i64 tablet
+  2: i64 version
+}
+
+struct OlapScan {
+  1: list<StoredField> fields
+  2: list<Expr> conjuncts
+  3: list<i32> outputs
+  4: i64 index
+  5: list<i32> index_columns
+}
+
+struct WriteTablet {
+  1: i64 id
+  2: list<i64> backends
+}
+
+struct WritePartition {
+  1: list<binary> lower
+  2: list<binary> upper
+  3: list<WriteTablet> tablets
+}
+
+struct Write {
+  1: binary schema
+  2: list<i32> partition_columns
+  3: list<i32> bucket_columns
+  4: list<WritePartition> partitions
+  5: map<i64, Address> backends
+  6: i64 transaction
+  7: string time_zone
+  8: bool inserts
+  9: bool deletes
+  10: bool reads_text
+  11: bool numbers_rows
+  12: bool tolerates_bad_rows
+  // Empty or one.
+  13: list<Expr> filter
+}
+
+struct TextFormat {
+  1: i8 syntax
+  2: binary separator
+  3: binary terminator
+  4: i8 quote
+  5: i8 escape
+  6: bool trims_spaces
+  7: bool reads_null_word
+  8: bool is_quote_unstated
+  9: bool is_escape_unstated
+}
+
+struct TextField {
+  1: string name
+  2: i32 target
+  // Empty or one.
+  3: list<binary> if_absent
+}
+
+struct TextScan {
+  1: TextFormat format
+  2: list<TextField> fields
+  3: list<i32> outputs
+}
+
 struct Exchange {
   1: i32 fragment
   2: list<SortKey> order
@@ -171,6 +247,11 @@ union Step {
   5: Aggregate aggregate
   6: Sort sort
   7: Limit limit
+  8: OlapScan olap_scan
+  9: TextScan text_scan
+  // In the form of core/column/wire.h.
+  10: binary values
+  11: Write write_rows
 }
 
 struct Node {
@@ -188,11 +269,6 @@ struct Fragment {
   4: i32 shuffle_keys
 }
 
-struct Address {
-  1: string host
-  2: i32 port
-}
-
 struct RemoteStream {
   1: Address backend
   2: i32 fragment
@@ -205,6 +281,8 @@ struct Assignment {
   2: i32 output_streams
   3: map<i32, list<Split>> splits
   4: list<RemoteStream> inputs
+  5: map<i32, list<TabletVersion>> tablets
+  6: i32 first_driver
 }
 
 struct Task {

@@ -7,8 +7,8 @@
 #include "be/es/hits_decoder.h"
 #include "be/es/packed_page.h"
 #include "be/es/readers.h"
-#include "be/es/seq_no_pager.h"
 #include "be/es/server_context.h"
+#include "core/es/seq_no_pager.h"
 
 namespace trawl::be {
 namespace {
@@ -98,7 +98,7 @@ class PageQueue {
   const SplitReader& split_;
   const Pass& pass_;
   const ServerContext& pit_;
-  SeqNoPager pager_;
+  es::SeqNoPager pager_;
   std::deque<std::pair<es::SeqNoPage, Future<es::HttpReply>>> in_flight_;
 };
 

@@ -32,7 +32,7 @@ class ExchangeSink final : public Sink {
     if (streams_.size() == 1) return streams_[0]->Push(EncodeBatch(batch));
     const Buffer<uint64_t> hashes = HashRows(batch, shuffle_keys_);
     std::vector<Selection> rows(streams_.size());
-    for (RowIndex row = 0; row < batch.rows; ++row) rows[((hashes[row] >> 32) * streams_.size()) >> 32].push_back(row);
+    for (RowIndex row = 0; row < batch.rows; ++row) rows[ShareOf(hashes[row], streams_.size())].push_back(row);
     for (size_t i = 0; i < streams_.size(); ++i) {
       pending_[i].AppendRows(batch, rows[i]);
       if (pending_[i].rows() >= kBatchRows || pending_[i].bytes() >= kMessageBytes) Flush(i);

@@ -1,17 +1,16 @@
 #include "be/service/query_runner.h"
 
 #include "be/exchange/exchange_sink.h"
+#include "be/load/text_source.h"
+#include "be/olap/tablet_scanner.h"
+#include "be/olap/tablet_writer.h"
+#include "core/base/overloaded.h"
 #include "core/plan/pipeline_builder.h"
 
 namespace trawl::be {
-namespace {
 
-constexpr std::chrono::seconds kLease{15};
-
-}  // namespace
-
-QueryRunner::QueryRunner(Scheduler& scheduler, rpc::ExchangeClient& exchange, EsServices& es)
-    : scheduler_(scheduler), exchange_(exchange), es_(es), reaper_(std::chrono::seconds(1), [this] {
+QueryRunner::QueryRunner(Scheduler& scheduler, rpc::ExchangeClient& exchange, EsServices& es, const OlapServices& olap)
+    : scheduler_(scheduler), exchange_(exchange), es_(es), olap_(olap), reaper_(std::chrono::seconds(1), [this] {
         DropLeasedUntil(Clock::now(), {ErrorCode::kBackendLost, "A backend stopped hearing from the frontend"});
       }) {}
 
@@ -20,7 +19,7 @@ void QueryRunner::Start(const plan::Task& task) {
   if (is_shut_down_) Fail(ErrorCode::kBackendLost, "The backend is shutting down");
   Query& query = queries_[task.query_id];
   if (!query.state) query.state = std::make_shared<QueryState>(task.query_id, task.memory_limit);
-  query.lease_end = Clock::now() + kLease;
+  query.lease_end = Clock::now() + QueryState::kLease;
   if (query.outputs.contains(task.fragment.id)) return;
   const std::shared_ptr<QueryState> state = query.state;
   const OutputStreams streams = query.outputs[task.fragment.id] = MakeOutputStreams(task, state);
@@ -35,27 +34,51 @@ void QueryRunner::Start(const plan::Task& task) {
 
 void QueryRunner::StartDrivers(const plan::Task& task, const std::shared_ptr<QueryState>& state,
                                const OutputStreams& streams) {
-  std::map<int, std::unique_ptr<EsScanner>> scanners;  // by node
-  for (int driver = 0; driver < task.assignment.drivers; ++driver) {
+  const plan::Assignment& assignment = task.assignment;
+  std::map<int, EsScanner> es_scanners;  // by node
+  std::map<int, TabletScanner> tablet_scanners;
+  for (int driver = 0; driver < assignment.drivers; ++driver) {
     const auto make_source = [&](const plan::Node& leaf) {
-      const auto* scan = std::get_if<plan::EsScan>(&leaf.step);
-      if (scan == nullptr) return exchange_.Open(leaf, task.assignment, driver, state);
-      std::unique_ptr<EsScanner>& scanner = scanners[leaf.id];
-      if (!scanner)
-        scanner = std::make_unique<EsScanner>(es_, scan->scan, task.assignment.splits.at(leaf.id), state, leaf.id);
-      return scanner->MakeSource();
+      const int id = leaf.id;
+      return Match(
+          leaf.step,
+          [&](const plan::EsScan& step) {
+            return es_scanners.try_emplace(id, es_, step.scan, assignment.splits.at(id), state, id)
+                .first->second.MakeSource();
+          },
+          [&](const plan::OlapScan& step) {
+            return tablet_scanners.try_emplace(id, olap_.store, step.scan, assignment.tablets.at(id), state, id)
+                .first->second.MakeSource();
+          },
+          [&](const load::TextScan& step) { return MakeTextSource(step, FeedOf(task.query_id)); },
+          [&](const auto&) { return exchange_.Open(leaf, assignment, driver, state); });
     };
-    scheduler_.Start(std::make_unique<Driver>(state, plan::BuildPipeline(task.fragment.root, *state, make_source),
+    const auto make_writer = [&](const plan::Write& step, const plan::Node& input) {
+      return MakeTabletWriter(step.write, input.types, assignment.first_driver + driver, *state, olap_.peers);
+    };
+    scheduler_.Start(std::make_unique<Driver>(state,
+                                              plan::BuildPipeline(task.fragment.root, *state, make_source, make_writer),
                                               MakeExchangeSink(task.fragment, streams, driver)));
   }
 }
 
-std::shared_ptr<OutputStream> QueryRunner::ClaimStream(const std::string& query_id, int fragment, int stream) {
-  const std::lock_guard lock(mutex_);
+QueryRunner::Query& QueryRunner::Find(const std::string& query_id) {
   const auto query = queries_.find(query_id);
   if (query == queries_.end())
     Fail(ErrorCode::kBackendLost, "A backend has lost query {}; was it restarted?", query_id);
-  std::shared_ptr<OutputStream> found = std::move(query->second.outputs.at(fragment).at(stream));
+  return query->second;
+}
+
+std::shared_ptr<TextFeed> QueryRunner::FeedOf(const std::string& query_id) {
+  const std::lock_guard lock(mutex_);
+  Query& query = Find(query_id);
+  if (!query.feed) query.feed = TextFeed::Make(query.state);
+  return query.feed;
+}
+
+std::shared_ptr<OutputStream> QueryRunner::ClaimStream(const std::string& query_id, int fragment, int stream) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<OutputStream> found = std::move(Find(query_id).outputs.at(fragment).at(stream));
   if (!found) Fail(ErrorCode::kOther, "Two consumers want one stream; is a backend registered under two names?");
   return found;
 }
@@ -70,9 +93,11 @@ Profile QueryRunner::Close(const std::string& query_id) {
 }
 
 void QueryRunner::Renew(const std::vector<std::string>& query_ids) {
+  olap_.store.staging().Renew(query_ids);
   const std::lock_guard lock(mutex_);
   for (const std::string& id : query_ids) {
-    if (const auto query = queries_.find(id); query != queries_.end()) query->second.lease_end = Clock::now() + kLease;
+    if (const auto query = queries_.find(id); query != queries_.end())
+      query->second.lease_end = Clock::now() + QueryState::kLease;
   }
 }
 

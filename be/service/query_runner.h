@@ -6,20 +6,31 @@
 
 #include "be/es/scan_source.h"
 #include "be/exchange/output_stream.h"
+#include "be/load/text_feed.h"
+#include "be/olap/replica_client.h"
 #include "core/base/periodic_task.h"
 #include "core/exec/scheduler.h"
 #include "core/rpc/exchange_client.h"
 
 namespace trawl::be {
 
+// What a backend's OLAP scans and writes share.
+struct OlapServices {
+  TabletStore& store;
+  ReplicaClient& peers;
+};
+
 // The queries that run on this backend. Thread-safe.
 class QueryRunner {
  public:
-  QueryRunner(Scheduler& scheduler, rpc::ExchangeClient& exchange, EsServices& es);
+  QueryRunner(Scheduler& scheduler, rpc::ExchangeClient& exchange, EsServices& es, const OlapServices& olap);
 
   void Start(const plan::Task& task);
   // Hands a stream to its one consumer. Fails if there is no such stream.
   std::shared_ptr<OutputStream> ClaimStream(const std::string& query_id, int fragment, int stream);
+  // Fails if there is no such query.
+  std::shared_ptr<TextFeed> FeedOf(const std::string& query_id);
+
   // Stops and forgets the query.
   Profile Close(const std::string& query_id);
   // A query that is not renewed is dropped, so that a dead frontend leaves nothing behind.
@@ -35,15 +46,19 @@ class QueryRunner {
   struct Query {
     std::shared_ptr<QueryState> state;
     std::map<int, OutputStreams> outputs;  // by fragment
+    std::shared_ptr<TextFeed> feed;        // made when first wanted
     Clock::time_point lease_end;
   };
 
+  // The caller holds mutex_.
+  Query& Find(const std::string& query_id);
   void StartDrivers(const plan::Task& task, const std::shared_ptr<QueryState>& state, const OutputStreams& streams);
   void DropLeasedUntil(Clock::time_point time, const Error& reason);
 
   Scheduler& scheduler_;
   rpc::ExchangeClient& exchange_;
   EsServices& es_;
+  const OlapServices olap_;
   std::mutex mutex_;
   std::map<std::string, Query> queries_;  // guarded by mutex_
   bool is_shut_down_ = false;             // guarded by mutex_

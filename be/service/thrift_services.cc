@@ -8,7 +8,7 @@
 #include <future>
 #include <map>
 
-#include "core/rpc/task_codec.h"
+#include "be/service/backend_handler.h"
 #include "thrift/BackendService.h"
 #include "thrift/HeartbeatService.h"
 
@@ -33,30 +33,6 @@ class HeartbeatHandler final : public wire::HeartbeatServiceIf {
 
  private:
   const rpc::BackendStatus status_;
-  QueryRunner& runner_;
-};
-
-class BackendHandler final : public wire::BackendServiceIf {
- public:
-  explicit BackendHandler(QueryRunner& runner) : runner_(runner) {}
-
-  void StartTask(const wire::Task& task) override {
-    try {
-      runner_.Start(rpc::DecodeTask(task));
-    } catch (const std::exception& exception) {
-      const Error error = Error::From(exception);
-      wire::Failure failure;
-      failure.code = static_cast<int>(error.code());
-      failure.message = error.what();
-      throw wire::Failure(failure);
-    }
-  }
-
-  void CloseQuery(std::map<int32_t, std::map<std::string, int64_t>>& profile, const std::string& query_id) override {
-    for (const auto& [node, counters] : runner_.Close(query_id)) profile[node] = {counters.begin(), counters.end()};
-  }
-
- private:
   QueryRunner& runner_;
 };
 
@@ -98,11 +74,12 @@ class ThriftServices::Server {
   std::jthread thread_;
 };
 
-ThriftServices::ThriftServices(const Address& heartbeat, const rpc::BackendStatus& status, QueryRunner& runner) {
+ThriftServices::ThriftServices(const Address& heartbeat, const rpc::BackendStatus& status, QueryRunner& runner,
+                               const OlapServices& olap) {
   thrift::GlobalOutput.setOutputFunction([](const char* message) { LogInfo("Thrift: {}", message); });
-  backend_ = std::make_unique<Server>(
-      Address{heartbeat.host, status.be_port}, "be_port",
-      std::make_shared<wire::BackendServiceProcessor>(std::make_shared<BackendHandler>(runner)));
+  backend_ =
+      std::make_unique<Server>(Address{heartbeat.host, status.be_port}, "be_port",
+                               std::make_shared<wire::BackendServiceProcessor>(MakeBackendHandler(runner, olap)));
   heartbeat_ = std::make_unique<Server>(
       heartbeat, "heartbeat_service_port",
       std::make_shared<wire::HeartbeatServiceProcessor>(std::make_shared<HeartbeatHandler>(status, runner)));

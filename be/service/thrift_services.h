@@ -8,11 +8,12 @@
 
 namespace trawl::be {
 
-// Serves the two services of thrift/backend.thrift until destroyed. `runner` outlives it.
+// Serves the two services of thrift/backend.thrift until destroyed. What it is given outlives it.
 class ThriftServices {
  public:
   // `status` has the backend's other ports. Fails if it cannot listen.
-  ThriftServices(const Address& heartbeat, const rpc::BackendStatus& status, QueryRunner& runner);
+  ThriftServices(const Address& heartbeat, const rpc::BackendStatus& status, QueryRunner& runner,
+                 const OlapServices& olap);
   ~ThriftServices();
 
  private:

@@ -8,7 +8,9 @@
 #include <csignal>
 #include <fstream>
 
+#include "core/base/fault_point.h"
 #include "core/base/log.h"
+#include "core/base/text.h"
 #include "core/base/version.h"
 
 namespace trawl {
@@ -39,7 +41,6 @@ class ConfFormat : public CLI::ConfigTOML {
  public:
   std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
     std::string text(std::istreambuf_iterator<char>(input), {});
-    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
     if (text.find('\0') != std::string::npos) throw CLI::ConfigError("the conf file is not UTF-8 text");
     std::vector<CLI::ConfigItem> items;
@@ -73,6 +74,7 @@ int RunDaemon(const std::string& name, int argc, char** argv, const std::vector<
   app.allow_config_extras(CLI::config_extras_mode::error);
   app.option_defaults()->always_capture_default()->take_last();
   app.add_option("--sys_log_dir", log_dir, "Folder of the log; the console if empty");
+  app.add_option_function<std::string>("--crash_at", ArmFaultPoint, "For tests: the fault point at which to die");
   for (const Setting& setting : settings) {
     if (auto* const* number = std::get_if<int*>(&setting.value)) {
       app.add_option("--" + setting.key, **number, setting.help)->check(CLI::Range(setting.minimum, setting.maximum));

@@ -27,14 +27,20 @@ enum class ErrorCode {
   kUnknownColumn = 1054,
   kNotGrouped = 1055,
   kDuplicateColumn = 1060,
+  kDuplicateIndex = 1061,
+  kLabelFinished = 1062,
   kSyntax = 1064,
   kEmptyQuery = 1065,
+  kCannotDrop = 1091,
   kUnknownConnection = 1094,
   kOther = 1105,
   kMisplacedAggregate = 1111,
+  kColumnCount = 1136,
   kUnknownTable = 1146,
   kPacketTooLarge = 1153,
   kUnknownVariable = 1193,
+  kCannotRollBack = 1196,
+  kLabelRunning = 1205,
   kBadArguments = 1210,
   kBadVariableValue = 1231,
   kNotSupported = 1235,
@@ -45,12 +51,15 @@ enum class ErrorCode {
   kUnknownTimeZone = 1298,
   kUnknownFunction = 1305,
   kCancelled = 1317,
+  kNoDefault = 1364,
   kSourceUnreachable = 1429,
   kSourceFailed = 1430,
   kSourceRefused = 1431,  // the server will not take this kind of request, though it may take another
   kBadProperty = 1432,
+  kBadPartition = 1493,
   kArgumentCount = 1582,
   kOutOfRange = 1690,
+  kUnknownPartition = 1735,
   kTimeout = 3024,
 };
 
@@ -71,6 +80,27 @@ class Error : public std::runtime_error {
  private:
   ErrorCode code_;
   std::string column_;
+};
+
+// For work that must go on to its end, as must reading what a client sends, even if part of it has failed.
+class DeferredFailure {
+ public:
+  // Does nothing after a failure.
+  template <typename Work>
+  void Try(const Work& work) {
+    try {
+      if (!failure_) work();
+    } catch (const std::exception&) {
+      failure_ = std::current_exception();
+    }
+  }
+
+  void Rethrow() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  std::exception_ptr failure_;
 };
 
 [[noreturn]] void FailWith(ErrorCode code, fmt::string_view format, fmt::format_args arguments);

@@ -27,6 +27,13 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+char Unescape(char c) {
+  constexpr std::string_view kEscapes = "0bnrtZ";
+  constexpr std::string_view kEscaped{"\0\b\n\r\t\x1A", kEscapes.size()};
+  const size_t escape = kEscapes.find(c);
+  return escape != std::string_view::npos ? kEscaped[escape] : c;
+}
+
 std::string ToLower(std::string_view text) {
   std::string result(text);
   std::ranges::transform(result, result.begin(), LowerChar);

@@ -14,6 +14,11 @@ namespace trawl {
 inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 inline bool IsSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 inline bool IsLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// What MySQL reads a backslash and then this character as.
+char Unescape(char c);
+
 std::string ToLower(std::string_view text);
 std::string ToUpper(std::string_view text);
 bool EqualsIgnoringCase(std::string_view a, std::string_view b);
@@ -48,6 +53,8 @@ std::string Abbreviate(std::string_view text, size_t max_bytes = 80);
 
 std::string QuoteIdentifier(std::string_view name);
 std::string QuoteString(std::string_view text, char quote = '\'');
+// " COMMENT 'text'", or nothing for no text.
+inline std::string CommentSql(std::string_view text) { return text.empty() ? "" : " COMMENT " + QuoteString(text); }
 void AppendJsonString(std::string_view text, std::string& out);
 
 // "; did you mean 'x'?" for the candidate nearest to `name`, or nothing when none is near.

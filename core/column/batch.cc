@@ -27,6 +27,17 @@ Batch Batch::Slice(size_t begin, size_t end) const {
   return begin == 0 && end == rows ? *this : Take(SelectRange(begin, end));
 }
 
+Batch Batch::Columns(size_t begin, size_t end) const {
+  const std::span some = std::span(columns).subspan(begin, end - begin);
+  return {{some.begin(), some.end()}, rows};
+}
+
+size_t Batch::PlainBytes() const {
+  size_t bytes = 0;
+  for (const Column& column : columns) bytes += column.PlainBytes();
+  return bytes;
+}
+
 BatchBuilder::BatchBuilder(std::span<const Type> types) {
   columns_.reserve(types.size());
   for (const Type type : types) columns_.emplace_back(type);

@@ -17,6 +17,10 @@ struct Batch {
 
   Batch Take(const SelectionPtr& selection) const;
   Batch Slice(size_t begin, size_t end) const;
+  // The same rows, with the columns from `begin` up to `end`.
+  Batch Columns(size_t begin, size_t end) const;
+
+  size_t PlainBytes() const;
 };
 
 class BatchBuilder {

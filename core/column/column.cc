@@ -109,12 +109,36 @@ Column Column::WithPositions(SelectionPtr positions) const {
   return column;
 }
 
+Column Column::Values() const {
+  Column column;
+  column.values_ = values_;
+  column.size_ = values_->size();
+  return column;
+}
+
+size_t Column::PlainBytes() const {
+  return WithPhysical(type(), [&]<typename T> {
+    size_t bytes = size_ * sizeof(T);
+    if constexpr (std::is_same_v<T, StringRef>) {
+      const ColumnView<T> strings = view<T>();
+      for (size_t row = 0; row < size_; ++row) bytes += strings[row].is_inline() ? 0 : strings[row].size();
+    }
+    return bytes;
+  });
+}
+
 Column Column::Repeat(size_t rows) const {
   Column column;
   column.values_ = values_;
   column.size_ = rows;
   column.constant_ = true;
   return column;
+}
+
+Selection AllRows(size_t count) {
+  Selection rows(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
 }
 
 SelectionPtr SelectRange(size_t begin, size_t end) {

@@ -130,6 +130,15 @@ class Column {
   bool may_have_nulls() const { return values_->has_nulls(); }
   const SelectionPtr& positions() const { return positions_; }
 
+  // The flat values that a dictionary's positions, or a constant's rows, refer to.
+  Column Values() const;
+  size_t value_count() const { return values_->size(); }
+
+  // The memory that it keeps alive.
+  size_t held_bytes() const { return values_->bytes() + (positions_ ? size_ * sizeof(RowIndex) : 0); }
+  // What a flat copy would take.
+  size_t PlainBytes() const;
+
   template <typename T>
   ColumnView<T> view() const {
     ColumnView<T> view = values_->view<T>();
@@ -154,6 +163,8 @@ class Column {
   size_t size_ = 0;
   bool constant_ = false;
 };
+
+Selection AllRows(size_t count);
 
 // The rows from `begin` up to `end`.
 SelectionPtr SelectRange(size_t begin, size_t end);

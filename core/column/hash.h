@@ -27,8 +27,11 @@ inline uint64_t HashValue(const StringRef& value) {
   return value.is_inline() ? CombineHashes(value.word(1), MixBits(value.word(0))) : HashBytes(value.view());
 }
 
-// A hash of each row's first `key_count` columns, the same in every process. Its users take different bits: the
-// shuffle the high 32, radix partitions the 4 below them, and hash tables the lowest.
+// A hash of each row's first `key_count` columns, the same in every process and release. Its users take different
+// bits: buckets and the shuffle the high 32, radix partitions the 4 below them, and hash tables the lowest.
 Buffer<uint64_t> HashRows(const Batch& batch, size_t key_count);
+
+// Which of so many buckets or streams a hash belongs to.
+inline RowIndex ShareOf(uint64_t hash, size_t shares) { return ((hash >> 32) * shares) >> 32; }
 
 }  // namespace trawl

@@ -22,6 +22,12 @@ class Value {
   const std::string& text() const { return std::get<std::string>(held_); }
 
   bool operator==(const Value&) const = default;
+  // Between values of one type. NULL is the least.
+  std::partial_ordering operator<=>(const Value&) const = default;
+
+  // A form that is stored, and so never changes: nothing for NULL, or a letter for the kind and then the value's bytes.
+  std::string ToBytes() const;
+  static Value FromBytes(std::string_view bytes);
 
  private:
   using Held = std::variant<std::monostate, Int128, double, std::string>;

@@ -8,8 +8,8 @@
 #include "core/base/utf8.h"
 #include "core/column/datetime.h"
 #include "core/column/decimal.h"
-#include "core/es/monotone.h"
 #include "core/expr/like_pattern.h"
+#include "core/expr/monotone.h"
 
 namespace trawl::es {
 namespace {

@@ -8,9 +8,9 @@
 #include "core/base/text.h"
 #include "core/base/utf8.h"
 #include "core/es/field_query.h"
-#include "core/es/monotone.h"
 #include "core/es/search_predicate.h"
 #include "core/expr/build.h"
+#include "core/expr/monotone.h"
 
 namespace trawl::es {
 namespace {

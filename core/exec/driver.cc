@@ -36,6 +36,7 @@ Poll Driver::Step(const Waker& waker) {
   if (const Poll room = sink_->HasRoom(waker); room != Poll::kReady) return room;
   for (size_t index = pipeline_.stages.size(); index-- > 0;) {
     const Pipeline::Stage& stage = pipeline_.stages[index];
+    if (stage.step->MustWait(waker)) return Poll::kBlocked;
     std::optional<Batch> output;
     Timed(stage.node, [&] { output = stage.step->Next(); });
     if (output) {

@@ -1,8 +1,9 @@
 #include "core/exec/group_table.h"
 
 #include <bit>
-#include <numeric>
 #include <utility>
+
+#include "core/column/hash.h"
 
 namespace trawl {
 
@@ -54,8 +55,7 @@ Selection GroupTable::FindOrAdd(const Batch& batch, std::span<const uint64_t> ha
   Selection groups(batch.rows);
   Buffer<uint64_t> next_slot;
   next_slot.append(hashes);
-  Selection pending(batch.rows);
-  std::iota(pending.begin(), pending.end(), 0);
+  Selection pending = AllRows(batch.rows);
   while (!pending.empty()) {
     Selection fresh;
     size_t matched = 0;
@@ -80,6 +80,36 @@ Selection GroupTable::FindOrAdd(const Batch& batch, std::span<const uint64_t> ha
     pending = RowsUnlikeTheirGroup(batch, pending, groups);
   }
   return groups;
+}
+
+Selection GroupTable::FindOrAdd(const Batch& batch) {
+  const size_t key_count = keys_.columns().size();
+  size_t combinations = 1;
+  for (size_t key = 0; key < key_count && combinations <= batch.rows; ++key)
+    combinations *= batch.columns[key].value_count();
+  if (combinations * 2 > batch.rows) return FindOrAdd(batch, HashRows(batch, key_count));
+
+  // The keys are small dictionaries, so only one row is looked up for each combination of their positions.
+  Selection codes(batch.rows, 0);
+  for (const Column& key : std::span(batch.columns).first(key_count)) {
+    if (!key.positions()) continue;
+    const auto radix = static_cast<RowIndex>(key.value_count());
+    const RowIndex* positions = key.positions()->data();
+    for (size_t row = 0; row < batch.rows; ++row) codes[row] = codes[row] * radix + positions[row];
+  }
+  Selection row_of_code(combinations, kEmpty);
+  for (RowIndex row = 0; row < batch.rows; ++row) row_of_code[codes[row]] = row;
+  Selection examples;
+  for (const RowIndex row : row_of_code) {
+    if (row != kEmpty) examples.push_back(row);
+  }
+  const SelectionPtr shared = Share(std::move(examples));
+  const Batch distinct = batch.Columns(0, key_count).Take(shared);
+  const Selection groups = FindOrAdd(distinct, HashRows(distinct, key_count));
+  Selection group_of_code(combinations);
+  for (size_t i = 0; i < groups.size(); ++i) group_of_code[codes[(*shared)[i]]] = groups[i];
+  for (RowIndex& code : codes) code = group_of_code[code];
+  return codes;
 }
 
 Batch GroupTable::TakeKeys() {

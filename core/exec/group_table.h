@@ -16,6 +16,8 @@ class GroupTable {
 
   // The group of each row, whose key is the batch's first columns. `hashes` are from HashRows.
   Selection FindOrAdd(const Batch& batch, std::span<const uint64_t> hashes);
+  // The same, for a caller that has no hashes. It makes use of dictionaries.
+  Selection FindOrAdd(const Batch& batch);
 
   // The keys, by group. Leaves the table empty.
   Batch TakeKeys();

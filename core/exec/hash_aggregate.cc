@@ -29,13 +29,8 @@ class Partition {
   size_t bytes() const { return table_.bytes(); }
 
   // `batch` has the keys and then the arguments.
-  void Add(const Batch& batch, std::span<const uint64_t> hashes) {
-    const Selection groups = key_count_ > 0 ? table_.FindOrAdd(batch, hashes) : Selection();
-    for (size_t i = 0; i < accumulators_.size(); ++i) {
-      accumulators_[i]->GrowTo(group_count());
-      accumulators_[i]->Update(batch.columns[key_count_ + i], groups);
-    }
-  }
+  void Add(const Batch& batch) { Accumulate(batch, key_count_ > 0 ? table_.FindOrAdd(batch) : Selection()); }
+  void Add(const Batch& batch, std::span<const uint64_t> hashes) { Accumulate(batch, table_.FindOrAdd(batch, hashes)); }
 
   Batch Drain() && {
     const size_t rows = group_count();
@@ -46,6 +41,13 @@ class Partition {
 
  private:
   size_t group_count() const { return key_count_ > 0 ? table_.size() : 1; }
+
+  void Accumulate(const Batch& batch, const Selection& groups) {
+    for (size_t i = 0; i < accumulators_.size(); ++i) {
+      accumulators_[i]->GrowTo(group_count());
+      accumulators_[i]->Update(batch.columns[key_count_ + i], groups);
+    }
+  }
 
   size_t key_count_;
   GroupTable table_;
@@ -62,9 +64,8 @@ class HashAggregate final : public Operator {
 
   void Add(Batch batch) override {
     batch = EvaluateAll(inputs_, batch);
-    const Buffer<uint64_t> hashes = spec_.keys.empty() ? Buffer<uint64_t>() : HashRows(batch, spec_.keys.size());
-    if (partitions_.size() > 1) return AddByRadix(batch, hashes);
-    partitions_[0].Add(batch, hashes);
+    if (partitions_.size() > 1) return AddByRadix(batch, HashRows(batch, spec_.keys.size()));
+    partitions_[0].Add(batch);
     if (spec_.is_partial && partitions_[0].bytes() > kMaxPartialBytes) {
       Emit(std::exchange(partitions_[0], Partition(spec_)));
     }

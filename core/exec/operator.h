@@ -7,8 +7,8 @@
 
 namespace trawl {
 
-// The parts of a pipeline. Each object belongs to one driver, and so to one thread at a time. None may block: a
-// source or sink that must wait says so, and calls the waker later. Destruction releases whatever it holds.
+// The parts of a pipeline. Each object belongs to one driver, and so to one thread at a time. None may block: one
+// that must wait says so, and calls the waker later. Destruction releases whatever it holds.
 
 enum class Poll : uint8_t { kReady, kBlocked, kDone };
 
@@ -27,6 +27,9 @@ class Operator {
   // No more input will come.
   virtual void Finish() {}
   virtual std::optional<Batch> Next() = 0;
+  // While it is true, `Next` is not called and no input comes.
+  virtual bool MustWait(const Waker&) { return false; }
+
   // False once further input could not change the output.
   virtual bool WantsInput() const { return true; }
 };

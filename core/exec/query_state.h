@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -17,6 +18,9 @@ namespace trawl {
 // What the drivers of one query share within one process. Thread-safe.
 class QueryState {
  public:
+  // A backend drops what it holds for a query that heartbeats have not named for this long.
+  static constexpr std::chrono::seconds kLease{15};
+
   QueryState(std::string id, int64_t memory_limit)
       : id_(std::move(id)), memory_(std::make_shared<MemoryAccount>(memory_limit)) {}
 

@@ -25,6 +25,12 @@ uint64_t Prefix(const StringRef& value) {
 
 }  // namespace
 
+std::vector<SortKey> AscendingKeys(size_t first_columns) {
+  std::vector<SortKey> keys(first_columns);
+  for (size_t i = 0; i < first_columns; ++i) keys[i].column = i;
+  return keys;
+}
+
 Buffer<uint64_t> RowOrder::Prefixes(const Batch& batch) const {
   const SortKey& key = keys_[0];
   const uint64_t flip = key.descending ? UINT64_MAX : 0;

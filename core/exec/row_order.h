@@ -13,10 +13,13 @@ struct SortKey {
   bool nulls_first = true;
 };
 
+std::vector<SortKey> AscendingKeys(size_t first_columns);
+
 // The order of rows under some sort keys.
 class RowOrder {
  public:
   explicit RowOrder(std::vector<SortKey> keys) : keys_(std::move(keys)) {}
+  static RowOrder Ascending(size_t first_columns) { return RowOrder(AscendingKeys(first_columns)); }
 
   // A number for each row that sorts as its first key does, but may tie where the keys differ. Most comparisons are
   // of these alone.

@@ -38,7 +38,7 @@ class Sort final : public Operator {
       std::nth_element(entries_.begin(), entries_.begin() + limit_, entries_.end(), precedes);
       entries_.resize(limit_);
     }
-    std::sort(entries_.begin(), entries_.end(), precedes);
+    if (!std::ranges::is_sorted(entries_, precedes)) std::ranges::sort(entries_, precedes);
     emitted_ = 0;
   }
 

@@ -1,5 +1,10 @@
 #include "core/expr/evaluate.h"
 
+#include <algorithm>
+#include <optional>
+
+#include "core/base/error.h"
+
 namespace trawl {
 namespace {
 
@@ -32,12 +37,6 @@ class Rows {
 
 Column EvaluateOn(const Expr& expr, const Rows& rows);
 
-Selection AllPlaces(size_t count) {
-  Selection places(count);
-  for (size_t i = 0; i < count; ++i) places[i] = static_cast<RowIndex>(i);
-  return places;
-}
-
 // Moves out of `open` the places whose position passes `settles`, and returns them. It does not branch on the data.
 template <typename Test>
 Selection Settle(Selection& open, Test settles) {
@@ -69,7 +68,7 @@ Column EvaluateConnective(const Expr& expr, const Rows& rows) {
   ColumnBuilder result(kBoolean);
   auto* values = result.Resize<uint8_t>(rows.size());
   Buffer<uint8_t> saw_null(rows.size(), 0);
-  Selection open = AllPlaces(rows.size());
+  Selection open = AllRows(rows.size());
   for (const ExprPtr& operand : expr.children) {
     if (open.empty()) break;
     const Column column = EvaluateOn(*operand, rows.Narrow(open));
@@ -95,7 +94,7 @@ Column EvaluateCase(const Expr& expr, const Rows& rows) {
   const auto fill = [&](const Expr& branch, const Selection& places) {
     if (!places.empty()) result.Scatter(EvaluateOn(branch, rows.Narrow(places)), places);
   };
-  Selection open = AllPlaces(rows.size());
+  Selection open = AllRows(rows.size());
   for (size_t i = 0; i + 1 < expr.children.size() && !open.empty(); i += 2) {
     fill(*expr.children[i + 1], SettleWhereTrue(*expr.children[i], rows, open));
   }
@@ -106,16 +105,33 @@ Column EvaluateCase(const Expr& expr, const Rows& rows) {
 Column EvaluateCoalesce(const Expr& expr, const Rows& rows) {
   ColumnBuilder result(expr.type);
   result.GrowTo(rows.size());
-  Selection open = AllPlaces(rows.size());
+  Selection open = AllRows(rows.size());
   for (const ExprPtr& operand : expr.children) {
     if (open.empty()) break;
     const Column column = EvaluateOn(*operand, rows.Narrow(open));
     const auto is_present = [&](size_t i) { return !column.IsNull(i); };
-    Selection positions = AllPlaces(open.size());
+    Selection positions = AllRows(open.size());
     result.Scatter(column.Take(Share(Settle(positions, is_present))), Settle(open, is_present));
   }
   for (const RowIndex place : open) result.SetNull(place);
   return result.Finish();
+}
+
+// A call on one small dictionary, and otherwise constants, is made once for each of the dictionary's values.
+std::optional<Column> CallOnDictionary(const Expr& call, const std::vector<Column>& arguments, size_t rows) {
+  if (std::ranges::count(arguments, false, &Column::is_constant) != 1) return std::nullopt;
+  const Column& dictionary = *std::ranges::find(arguments, false, &Column::is_constant);
+  const size_t count = dictionary.value_count();
+  if (count * 2 > rows) return std::nullopt;
+  std::vector<Column> values;
+  values.reserve(arguments.size());
+  for (const Column& argument : arguments)
+    values.push_back(argument.is_constant() ? argument.Repeat(count) : argument.Values());
+  try {
+    return call.kernel(values, count).Take(dictionary.positions());
+  } catch (const Error&) {
+    return std::nullopt;  // perhaps on a value that none of these rows has
+  }
 }
 
 Column EvaluateCall(const Expr& expr, const Rows& rows) {
@@ -126,6 +142,7 @@ Column EvaluateCall(const Expr& expr, const Rows& rows) {
     arguments.reserve(expr.children.size());
     for (const ExprPtr& child : expr.children) arguments.push_back(EvaluateOn(*child, rows));
   }
+  if (std::optional<Column> result = CallOnDictionary(expr, arguments, rows.size())) return std::move(*result);
   return expr.kernel(arguments, rows.size());
 }
 
@@ -159,15 +176,16 @@ Batch EvaluateAll(std::span<const ExprPtr> exprs, const Batch& batch) {
   return result;
 }
 
+void KeepWhereTrue(const Expr& predicate, const Batch& batch, Selection& rows) {
+  if (!rows.empty()) rows = SettleWhereTrue(predicate, Rows(batch), rows);
+}
+
 Batch FilterBatch(const Expr& predicate, const Batch& batch) {
-  Selection passing = AllPlaces(batch.rows);
-  const auto apply = [&](const Expr& conjunct) {
-    if (!passing.empty()) passing = SettleWhereTrue(conjunct, Rows(batch), passing);
-  };
+  Selection passing = AllRows(batch.rows);
   if (predicate.kind == ExprKind::kAnd) {
-    for (const ExprPtr& conjunct : predicate.children) apply(*conjunct);
+    for (const ExprPtr& conjunct : predicate.children) KeepWhereTrue(*conjunct, batch, passing);
   } else {
-    apply(predicate);
+    KeepWhereTrue(predicate, batch, passing);
   }
   return passing.size() == batch.rows ? batch : batch.Take(Share(std::move(passing)));
 }

@@ -9,6 +9,9 @@
 #include "core/es/scan.h"
 #include "core/exec/hash_aggregate.h"
 #include "core/exec/sort.h"
+#include "core/load/text_format.h"
+#include "core/olap/scan.h"
+#include "core/olap/write.h"
 
 namespace trawl::plan {
 
@@ -18,7 +21,10 @@ struct EsScan {
   std::shared_ptr<const es::Scan> scan;
 };
 
-// Only the frontend runs this.
+struct OlapScan {
+  std::shared_ptr<const olap::Scan> scan;
+};
+
 struct Values {
   Batch rows;
 };
@@ -47,9 +53,16 @@ struct Limit {
   uint64_t count;
 };
 
+struct Write {
+  std::shared_ptr<const olap::Write> write;
+};
+
+using Step = std::variant<EsScan, OlapScan, load::TextScan, Values, Exchange, Filter, Project, AggregateSpec, Sort,
+                          Limit, Write>;
+
 struct Node {
   int id = 0;  // unique in the query
-  std::variant<EsScan, Values, Exchange, Filter, Project, AggregateSpec, Sort, Limit> step;
+  Step step;
   std::vector<Type> types;
   std::vector<Node> inputs;
   std::vector<std::string> names;  // of the columns, for EXPLAIN; not sent
@@ -82,8 +95,10 @@ struct RemoteStream {
 struct Assignment {
   int drivers = 1;
   int output_streams = 1;
-  std::map<int, std::vector<es::Split>> splits;  // by scan node
+  std::map<int, std::vector<es::Split>> splits;             // by scan node
+  std::map<int, std::vector<olap::TabletVersion>> tablets;  // likewise
   std::vector<RemoteStream> inputs;
+  int first_driver = 0;  // its number among all of the fragment's; set where that matters
 };
 
 // What a backend is asked to run.

@@ -1,14 +1,10 @@
 #include "core/rpc/exchange_client.h"
 
-#include <grpcpp/grpcpp.h>
-
-#include <map>
-#include <thread>
 #include <utility>
 
 #include "core/column/wire.h"
 #include "core/exec/merge.h"
-#include "core/rpc/completion_loop.h"
+#include "core/rpc/channels.h"
 #include "proto/exchange.grpc.pb.h"
 
 namespace trawl::rpc {
@@ -109,50 +105,6 @@ class RemoteSource final : public Source {
 
 }  // namespace
 
-class ExchangeClient::Channels {
- public:
-  Channels() : thread_([this] { RunCompletions(queue_); }) {}
-  Channels(const Channels&) = delete;
-  Channels& operator=(const Channels&) = delete;
-
-  // A cancelled fetch may still start its last operation, which a queue that is shut down does not allow.
-  ~Channels() {
-    while (in_use_.use_count() > 1) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    queue_.Shutdown();
-  }
-
-  std::shared_ptr<Fetch> Start(const Address& backend, const wire::FetchRequest& request) {
-    std::shared_ptr<Fetch> fetch(new Fetch, [in_use = in_use_](Fetch* done) { delete done; });
-    fetch->Start(ChannelTo(backend.ToString()), request, queue_);
-    return fetch;
-  }
-
- private:
-  std::shared_ptr<grpc::Channel> ChannelTo(const std::string& target) {
-    const std::lock_guard lock(mutex_);
-    std::shared_ptr<grpc::Channel>& channel = channels_[target];
-    // A channel that has failed waits before it tries again, even if the backend is back.
-    if (!channel || channel->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE) {
-      grpc::ChannelArguments arguments;
-      arguments.SetMaxReceiveMessageSize(-1);
-      arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-      arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-      arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
-      // A fixed window: one that grows with the link's speed would be filled while a client is slow.
-      arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
-      arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 1 << 20);
-      channel = grpc::CreateCustomChannel(target, grpc::InsecureChannelCredentials(), arguments);
-    }
-    return channel;
-  }
-
-  const std::shared_ptr<int> in_use_ = std::make_shared<int>();
-  std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<grpc::Channel>> channels_;  // guarded by mutex_
-  grpc::CompletionQueue queue_;
-  std::jthread thread_;
-};
-
 ExchangeClient::ExchangeClient() : channels_(std::make_unique<Channels>()) {}
 ExchangeClient::~ExchangeClient() = default;
 
@@ -166,8 +118,9 @@ std::unique_ptr<Source> ExchangeClient::Open(const plan::Node& exchange, const p
     request.set_query_id(query->id());
     request.set_fragment(input.fragment);
     request.set_stream(input.stream);
-    streams.push_back(
-        std::make_unique<RemoteSource>(channels_->Start(input.backend, request), input.backend, query, exchange.id));
+    const std::shared_ptr<Fetch> fetch = channels_->MakeCall<Fetch>();
+    fetch->Start(channels_->To(input.backend), request, channels_->queue());
+    streams.push_back(std::make_unique<RemoteSource>(fetch, input.backend, query, exchange.id));
   }
   return step.order.empty() ? MakeUnion(std::move(streams))
                             : MakeSortedMerge(std::move(streams), exchange.types, step.order);

@@ -8,6 +8,8 @@
 
 namespace trawl::rpc {
 
+class Channels;
+
 // Fetches the output streams of fragments, over one connection to each backend. Thread-safe; outlives its sources.
 class ExchangeClient {
  public:
@@ -19,7 +21,6 @@ class ExchangeClient {
                                const std::shared_ptr<QueryState>& query);
 
  private:
-  class Channels;
   std::unique_ptr<Channels> channels_;
 };
 

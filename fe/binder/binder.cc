@@ -37,8 +37,8 @@ class SelectBinder {
     if (!named.empty()) scope_.AddSubquery("", std::move(named));
   }
 
-  BoundSelect Bind(const sql::Select& select) {
-    if (select.from) From(*select.from);
+  BoundSelect Bind(const sql::Select& select, std::shared_ptr<const Table> table = nullptr) {
+    if (select.from) From(*select.from, std::move(table));
     if (!root_) FromRows({}, {{}, 1});
     if (select.where) AddFilter(ExprBinder(environment_, InputResolver("where clause")).Bind(*select.where));
     for (const sql::SelectItem& item : select.items) AddItem(item);
@@ -64,9 +64,9 @@ class SelectBinder {
   }
 
  private:
-  void From(const sql::TableReference& from) {
+  void From(const sql::TableReference& from, std::shared_ptr<const Table> table) {
     if (!from.subquery) {
-      root_ = MakeNode(logical::Scan{environment_.OpenTable(from.name)});
+      root_ = MakeNode(logical::Scan{table ? std::move(table) : environment_.OpenTable(from.name)});
       sql::Name name = from.alias.empty() ? from.name : sql::Name{from.alias};
       if (from.alias.empty() && name.size() == 1) name.insert(name.begin(), environment_.facts().database);
       return scope_.AddTable(std::move(name), *root_->As<logical::Scan>());
@@ -212,18 +212,19 @@ void Conclude(BoundSelect bound, logical::Plan& plan) {
 
 }  // namespace
 
-logical::Plan BindSelect(const sql::Select& select, Environment& environment) {
+logical::Plan BindSelect(const sql::Select& select, Environment& environment, std::shared_ptr<const Table> table) {
   logical::Plan plan;
-  Conclude(SelectBinder(environment, plan.columns).Bind(select), plan);
+  Conclude(SelectBinder(environment, plan.columns).Bind(select, std::move(table)), plan);
   return plan;
 }
 
-logical::Plan BindRows(const std::vector<ColumnDef>& columns, Batch rows, const std::optional<sql::Expr>& where,
+logical::Plan BindRows(const std::vector<ColumnDef>& columns, Batch rows, sql::Select clauses,
                        Environment& environment) {
   logical::Plan plan;
   SelectBinder binder(environment, plan.columns);
   binder.FromRows(columns, std::move(rows));
-  Conclude(binder.Bind({.items = {{sql::Expr{Kind::kStar}}}, .where = where}), plan);
+  clauses.items = {{sql::Expr{Kind::kStar}}};
+  Conclude(binder.Bind(clauses), plan);
   return plan;
 }
 

@@ -8,10 +8,12 @@
 
 namespace trawl::fe {
 
-logical::Plan BindSelect(const sql::Select& select, Environment& environment);
+// If a `table` is given, it is what the name after FROM stands for.
+logical::Plan BindSelect(const sql::Select& select, Environment& environment,
+                         std::shared_ptr<const Table> table = nullptr);
 
-// Rows that are already at hand, such as SHOW's, under a WHERE clause if there is one.
-logical::Plan BindRows(const std::vector<ColumnDef>& columns, Batch rows, const std::optional<sql::Expr>& where,
+// Rows that are already at hand, such as SHOW's, under the WHERE, ORDER BY and LIMIT of `clauses`.
+logical::Plan BindRows(const std::vector<ColumnDef>& columns, Batch rows, sql::Select clauses,
                        Environment& environment);
 
 // The value of an expression that uses no column, as a literal.

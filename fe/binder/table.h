@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,13 +22,16 @@ struct ScanRequest {
 };
 
 struct ScanPlan {
-  struct PlacedSplit {
-    es::Split split;
-    int64_t backend;
+  // What one backend reads.
+  struct Share {
+    size_t drivers = 1;
+    std::vector<es::Split> splits;
+    std::vector<olap::TabletVersion> tablets;
   };
+  using Shares = std::map<int64_t, Share>;  // by backend
 
-  plan::EsScan step;
-  std::vector<PlacedSplit> splits;
+  plan::Step step;
+  Shares shares;
   std::vector<ColumnDef> outputs;
   // If the table took part of the aggregate: what remains to be done, over `outputs`.
   std::optional<AggregateSpec> aggregate;

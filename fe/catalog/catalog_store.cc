@@ -5,19 +5,10 @@
 #include "core/base/error.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "core/base/utf8.h"
 #include "fe/catalog/edits.h"
 
 namespace trawl::fe {
 namespace {
-
-void CheckName(const std::string& name) {
-  constexpr size_t kMaxCharacters = 256;
-  if (name.empty() || !IsValidUtf8(name) || CountCharacters(name) > kMaxCharacters ||
-      name.find('\0') != std::string::npos) {
-    Fail(ErrorCode::kSyntax, "A name is UTF-8 text of 1 to {} characters", kMaxCharacters);
-  }
-}
 
 const BackendDef* FindBackend(const Snapshot& snapshot, const Address& address) {
   const auto found = std::ranges::find(snapshot.backends, address, &BackendDef::heartbeat);
@@ -92,12 +83,9 @@ void CatalogStore::CreateTable(const TableName& name, const TableDef& table, con
   CheckName(name.table);
   for (const ColumnDef& column : table.columns) CheckName(column.name);
   Commit([&](const Snapshot& now, stored::Edit& edit) {
-    if (now.Database(name.database).tables.Find(name.table) == nullptr) {
-      RecordTable(name, table, edit);
-      RecordArrayFields(name, array_fields, edit);
-    } else if (!if_not_exists) {
-      Fail(ErrorCode::kTableExists, "Table '{}' already exists", name.table);
-    }
+    if (!now.IsNameFree(name, if_not_exists)) return;
+    RecordTable(name, table, edit);
+    RecordArrayFields(name, array_fields, edit);
   });
 }
 
@@ -105,11 +93,27 @@ void CatalogStore::DropTable(const TableName& name, bool if_exists) {
   Commit([&](const Snapshot& now, stored::Edit& edit) {
     const DatabaseDef* database = now.databases.Find(name.database);
     if (database != nullptr && database->tables.Find(name.table) != nullptr) {
-      stored::DropTable& drop = *edit.add_changes()->mutable_drop_table();
-      drop.set_database(name.database);
-      drop.set_name(name.table);
+      RecordName(name, *edit.add_changes()->mutable_drop_table());
     } else if (!if_exists) {
       Fail(ErrorCode::kNoTableToDrop, "Unknown table '{}.{}'", Abbreviate(name.database), Abbreviate(name.table));
+    }
+  });
+}
+
+void CatalogStore::RenameTables(const std::vector<std::pair<TableName, TableName>>& renames) {
+  Commit([&](Snapshot so_far, stored::Edit& edit) {
+    for (const auto& [from, to] : renames) {
+      CheckName(to.table);
+      const OlapTablePtr table = so_far.FindOlapTable(from);
+      so_far.IsNameFree(to, false);
+      if (table && !table->colocation_group.empty() && from.database != to.database)
+        Fail(ErrorCode::kNotSupported, "A colocated table cannot move to another database");
+      stored::Edit step;
+      stored::RenameTable& rename = *step.add_changes()->mutable_rename_table();
+      RecordName(from, *rename.mutable_from());
+      RecordName(to, *rename.mutable_to());
+      Apply(step, so_far);
+      edit.MergeFrom(step);
     }
   });
 }
@@ -171,6 +175,14 @@ void CatalogStore::DropBackends(const std::vector<Address>& addresses) {
     for (const Address& address : addresses) {
       const BackendDef* backend = FindBackend(now, address);
       if (backend == nullptr) Fail(ErrorCode::kOther, "Backend {} does not exist", address.ToString());
+      now.olap_tables.ForEach([&](int64_t, const OlapTablePtr& table) {
+        ForEachTablet(table->partitions, [&](const TabletDef& tablet) {
+          if (std::ranges::count(tablet.backends, backend->id) == 0) return;
+          Fail(ErrorCode::kOther,
+               "Backend {} holds a replica of tablet {}; to replace it, start an empty one at its address",
+               address.ToString(), tablet.id);
+        });
+      });
       RecordBackend(*backend, *edit.add_changes()->mutable_drop_backend());
     }
   });

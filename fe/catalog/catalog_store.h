@@ -24,6 +24,8 @@ class CatalogStore {
   void DropDatabase(const std::string& name, bool if_exists);
   void CreateTable(const TableName& name, const TableDef& table, const FieldSet& array_fields, bool if_not_exists);
   void DropTable(const TableName& name, bool if_exists);
+  // Each from its first name to its second, in turn.
+  void RenameTables(const std::vector<std::pair<TableName, TableName>>& renames);
   void CreateCatalog(const std::string& name, const Properties& properties, const std::string& comment,
                      bool if_not_exists);
   void DropCatalog(const std::string& name, bool if_exists);
@@ -33,12 +35,29 @@ class CatalogStore {
   void AddBackends(const std::vector<Address>& addresses);
   void DropBackends(const std::vector<Address>& addresses);
 
+  // The first of so many ids in a row, which ascend from call to call and are never given again.
+  int64_t NewIds(size_t count);
+  int64_t ClusterId();
+
+  // Its replicas exist.
+  void CreateOlapTable(const TableName& name, const std::string& comment, const OlapTableDef& table,
+                       bool if_not_exists);
+  // The caller of these two holds the table's lock. An empty label is none.
+  void ReplaceOlapTable(const OlapTableDef& table);
+  void Publish(int64_t table, int64_t version, const std::vector<int64_t>& tablets, const std::string& database,
+               const std::string& label);
+  void ForgetLabelsBefore(int64_t time);
+
   void Checkpoint();
 
  private:
   // `describe` checks the change against the newest snapshot, and writes it down.
   void Commit(const std::function<void(const Snapshot&, stored::Edit&)>& describe);
   void CheckpointLocked();
+
+  std::mutex ids_mutex_;
+  int64_t next_reserved_id_ = 0;     // guarded by ids_mutex_; ids are logged many at a time
+  int64_t end_of_reserved_ids_ = 0;  // guarded by ids_mutex_
 
   std::mutex commit_mutex_;
   const std::unique_ptr<Journal> journal_;  // guarded by commit_mutex_

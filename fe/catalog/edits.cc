@@ -1,6 +1,7 @@
 #include "fe/catalog/edits.h"
 
 #include "core/base/error.h"
+#include "fe/catalog/olap_records.h"
 
 namespace trawl::fe {
 namespace {
@@ -29,7 +30,7 @@ void ChangeDatabase(Snapshot& snapshot, const std::string& name, Change change) 
 }
 
 void ApplyChange(const stored::PutTable& put, Snapshot& snapshot) {
-  TableDef table{{}, Read(put.properties()), put.comment()};
+  TableDef table{{}, Read(put.properties()), put.comment(), put.olap_id()};
   for (const stored::Column& column : put.columns()) {
     table.columns.push_back(
         {column.name(), Type::Unpack(column.type()), !column.not_null(), column.max_length(), column.comment()});
@@ -39,10 +40,42 @@ void ApplyChange(const stored::PutTable& put, Snapshot& snapshot) {
   });
 }
 
-void ApplyChange(const stored::DropTable& drop, Snapshot& snapshot) {
-  ChangeDatabase(snapshot, drop.database(), [&](DatabaseDef& database) {
-    database.tables.Erase(drop.name());
-    database.array_fields.Erase(drop.name());
+void EraseName(const stored::TableName& name, Snapshot& snapshot) {
+  ChangeDatabase(snapshot, name.database(), [&](DatabaseDef& database) {
+    database.tables.Erase(name.name());
+    database.array_fields.Erase(name.name());
+  });
+}
+
+void DropTable(const stored::TableName& name, Snapshot& snapshot) {
+  snapshot.olap_tables.Erase(snapshot.Table(name.database(), name.name())->olap_id);
+  EraseName(name, snapshot);
+}
+
+void DropDatabase(const std::string& name, Snapshot& snapshot) {
+  snapshot.Database(name).tables.ForEach(
+      [&](const std::string&, const auto& table) { snapshot.olap_tables.Erase(table->olap_id); });
+  snapshot.databases.Erase(name);
+}
+
+void ApplyChange(const stored::RenameTable& rename, Snapshot& snapshot) {
+  const stored::TableName& from = rename.from();
+  ChangeDatabase(snapshot, rename.to().database(), [&](DatabaseDef& database) {
+    database.tables.Put(rename.to().name(), snapshot.Table(from.database(), from.name()));
+    database.array_fields.Put(rename.to().name(), snapshot.ArrayFields({"", from.database(), from.name()}));
+  });
+  EraseName(from, snapshot);
+}
+
+void ApplyChange(const stored::Publish& publish, Snapshot& snapshot) {
+  OlapTableDef table = *snapshot.OlapTable(publish.table());
+  table.Publish({publish.tablets().begin(), publish.tablets().end()}, publish.version(), publish.time());
+  snapshot.olap_tables.Put(publish.table(), std::make_shared<const OlapTableDef>(std::move(table)));
+}
+
+void ApplyChange(const stored::PutLabel& put, Snapshot& snapshot) {
+  ChangeDatabase(snapshot, put.database(), [&](DatabaseDef& database) {
+    put.time() != 0 ? database.labels.Put(put.label(), put.time()) : database.labels.Erase(put.label());
   });
 }
 
@@ -69,11 +102,23 @@ void ApplyChange(const stored::Change& change, Snapshot& snapshot) {
     case stored::Change::kCreateDatabase:
       return snapshot.databases.Put(change.create_database().name(), {});
     case stored::Change::kDropDatabase:
-      return snapshot.databases.Erase(change.drop_database().name());
+      return DropDatabase(change.drop_database().name(), snapshot);
     case stored::Change::kPutTable:
       return ApplyChange(change.put_table(), snapshot);
     case stored::Change::kDropTable:
-      return ApplyChange(change.drop_table(), snapshot);
+      return DropTable(change.drop_table(), snapshot);
+    case stored::Change::kRenameTable:
+      return ApplyChange(change.rename_table(), snapshot);
+    case stored::Change::kPutOlapTable:
+      return snapshot.olap_tables.Put(change.put_olap_table().id(),
+                                      std::make_shared<const OlapTableDef>(ReadOlapTable(change.put_olap_table())));
+    case stored::Change::kPublish:
+      return ApplyChange(change.publish(), snapshot);
+    case stored::Change::kPutLabel:
+      return ApplyChange(change.put_label(), snapshot);
+    case stored::Change::kClusterId:
+      snapshot.cluster_id = change.cluster_id();
+      return;
     case stored::Change::kPutCatalog:
       return ApplyChange(change.put_catalog(), snapshot);
     case stored::Change::kDropCatalog:
@@ -106,6 +151,8 @@ void Apply(const stored::Edit& edit, Snapshot& snapshot) {
 stored::Edit ImageOf(const Snapshot& snapshot) {
   stored::Edit edit;
   edit.add_changes()->set_next_id(snapshot.next_id);
+  edit.add_changes()->set_cluster_id(snapshot.cluster_id);
+  snapshot.olap_tables.ForEach([&](int64_t, const OlapTablePtr& table) { RecordOlapTable(*table, edit); });
   for (const BackendDef& backend : snapshot.backends)
     RecordBackend(backend, *edit.add_changes()->mutable_add_backend());
   snapshot.databases.ForEach([&](const std::string& name, const DatabaseDef& database) {
@@ -113,6 +160,7 @@ stored::Edit ImageOf(const Snapshot& snapshot) {
     database.tables.ForEach([&](const std::string& table, const auto& def) {
       RecordTable({"", name, table}, *def, edit);
     });
+    database.labels.ForEach([&](const std::string& label, int64_t time) { RecordLabel(name, label, time, edit); });
     database.array_fields.ForEach([&](const std::string& table, const FieldSet& fields) {
       RecordArrayFields({"", name, table}, fields, edit);
     });
@@ -131,6 +179,7 @@ void RecordTable(const TableName& name, const TableDef& table, stored::Edit& edi
   put.set_database(name.database);
   put.set_name(name.table);
   put.set_comment(table.comment);
+  put.set_olap_id(table.olap_id);
   Write(table.properties, *put.mutable_properties());
   for (const ColumnDef& column : table.columns) {
     stored::Column& record = *put.add_columns();
@@ -157,6 +206,18 @@ void RecordArrayFields(const TableName& name, const FieldSet& fields, stored::Ed
   if (name.catalog.empty()) add.set_database(name.database);
   add.set_table(name.table);
   for (const std::string& field : fields) add.add_fields(field);
+}
+
+void RecordLabel(const std::string& database, const std::string& label, int64_t time, stored::Edit& edit) {
+  stored::PutLabel& put = *edit.add_changes()->mutable_put_label();
+  put.set_database(database);
+  put.set_label(label);
+  put.set_time(time);
+}
+
+void RecordName(const TableName& name, stored::TableName& record) {
+  record.set_database(name.database);
+  record.set_name(name.table);
 }
 
 void RecordBackend(const BackendDef& backend, stored::Backend& record) {

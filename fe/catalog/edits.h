@@ -17,6 +17,9 @@ void RecordTable(const TableName& name, const TableDef& table, stored::Edit& edi
 void RecordCatalog(const std::string& name, const Properties& properties, const std::string& comment,
                    stored::Edit& edit);
 void RecordArrayFields(const TableName& name, const FieldSet& fields, stored::Edit& edit);
+// A time of 0 forgets it.
+void RecordLabel(const std::string& database, const std::string& label, int64_t time, stored::Edit& edit);
+void RecordName(const TableName& name, stored::TableName& record);
 void RecordBackend(const BackendDef& backend, stored::Backend& record);
 
 }  // namespace trawl::fe

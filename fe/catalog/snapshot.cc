@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 
 namespace trawl::fe {
 namespace {
@@ -14,6 +15,14 @@ std::string Suggest(const std::string& name, const PersistentMap<T>& among) {
 }
 
 }  // namespace
+
+void CheckName(const std::string& name) {
+  constexpr size_t kMaxCharacters = 256;
+  if (name.empty() || !IsValidUtf8(name) || CountCharacters(name) > kMaxCharacters ||
+      name.find('\0') != std::string::npos) {
+    Fail(ErrorCode::kSyntax, "A name is UTF-8 text of 1 to {} characters", kMaxCharacters);
+  }
+}
 
 const DatabaseDef& Snapshot::Database(const std::string& name) const {
   if (const DatabaseDef* found = databases.Find(name)) return *found;
@@ -29,6 +38,37 @@ const std::shared_ptr<const TableDef>& Snapshot::Table(const std::string& databa
 const CatalogDef& Snapshot::Catalog(const std::string& name) const {
   if (const CatalogDef* found = catalogs.Find(name)) return *found;
   Fail(ErrorCode::kUnknownDatabase, "Unknown catalog '{}'{}", Abbreviate(name), Suggest(name, catalogs));
+}
+
+const OlapTablePtr& Snapshot::OlapTable(int64_t id) const {
+  if (const OlapTablePtr* found = olap_tables.Find(id)) return *found;
+  Fail(ErrorCode::kUnknownTable, "The table has been dropped meanwhile");
+}
+
+OlapTablePtr Snapshot::OlapTable(const TableName& name) const {
+  if (OlapTablePtr found = FindOlapTable(name)) return found;
+  Fail(ErrorCode::kNotSupported, "'{}' is an Elasticsearch table, and those are read-only; this takes an OLAP table",
+       name.table);
+}
+
+OlapTablePtr Snapshot::FindOlapTable(const TableName& name) const {
+  const int64_t id = name.catalog.empty() ? Table(name.database, name.table)->olap_id : 0;
+  return id != 0 ? OlapTable(id) : nullptr;
+}
+
+OlapTablePtr Snapshot::ColocatedWith(const std::string& database, const std::string& group) const {
+  OlapTablePtr found;
+  if (group.empty()) return found;
+  Database(database).tables.ForEach([&](const std::string&, const std::shared_ptr<const TableDef>& table) {
+    if (table->olap_id != 0 && OlapTable(table->olap_id)->colocation_group == group) found = OlapTable(table->olap_id);
+  });
+  return found;
+}
+
+bool Snapshot::IsNameFree(const TableName& name, bool may_be_taken) const {
+  const bool is_free = Database(name.database).tables.Find(name.table) == nullptr;
+  if (!is_free && !may_be_taken) Fail(ErrorCode::kTableExists, "Table '{}' already exists", name.table);
+  return is_free;
 }
 
 FieldSet Snapshot::ArrayFields(const TableName& table) const {

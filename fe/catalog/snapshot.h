@@ -8,6 +8,7 @@
 
 #include "core/base/address.h"
 #include "core/column/type.h"
+#include "fe/catalog/olap_table_def.h"
 #include "fe/catalog/persistent_map.h"
 
 namespace trawl::fe {
@@ -25,15 +26,20 @@ struct TableName {
   std::string table;
 };
 
+// Fails unless it may be the name of something.
+void CheckName(const std::string& name);
+
 struct TableDef {
-  std::vector<ColumnDef> columns;  // empty if they are inferred
+  std::vector<ColumnDef> columns;  // these two are an Elasticsearch table's; it has no columns if they are inferred
   Properties properties;
   std::string comment;
+  int64_t olap_id = 0;  // 0 for an Elasticsearch table
 };
 
 struct DatabaseDef {
   PersistentMap<std::shared_ptr<const TableDef>> tables;
   PersistentMap<FieldSet> array_fields;  // by table
+  PersistentMap<int64_t> labels;         // when each was loaded
 };
 
 struct CatalogDef {
@@ -54,12 +60,25 @@ struct Snapshot {
   const std::shared_ptr<const TableDef>& Table(const std::string& database, const std::string& name) const;
   const CatalogDef& Catalog(const std::string& name) const;
 
+  // These also fail if it is an Elasticsearch table, for which `FindOlapTable` gives null.
+  const OlapTablePtr& OlapTable(int64_t id) const;
+  OlapTablePtr OlapTable(const TableName& name) const;
+  OlapTablePtr FindOlapTable(const TableName& name) const;
+
+  // A table of that colocation group; null if there is none.
+  OlapTablePtr ColocatedWith(const std::string& database, const std::string& group) const;
+
+  // Fails if it is not, unless `may_be_taken`.
+  bool IsNameFree(const TableName& name, bool may_be_taken) const;
+
   // The fields of a table with inferred columns that have been found to hold arrays.
   FieldSet ArrayFields(const TableName& table) const;
 
   PersistentMap<DatabaseDef> databases;
   PersistentMap<CatalogDef> catalogs;
+  PersistentMap<OlapTablePtr, int64_t> olap_tables;
   std::vector<BackendDef> backends;
+  int64_t cluster_id = 0;  // 0 until a backend has been told one
   int64_t next_id = 10001;
 };
 

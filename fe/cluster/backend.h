@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/address.h"
+#include "core/base/error.h"
 #include "core/rpc/backend_status.h"
 
 namespace trawl::fe {
@@ -22,5 +23,9 @@ struct Backend {
   Address control_address() const { return {heartbeat.host, status.be_port}; }
   Address data_address() const { return {heartbeat.host, status.brpc_port}; }
 };
+
+[[noreturn]] inline void FailWithoutBackends() {
+  Fail(ErrorCode::kOther, "No backend is alive; see SHOW BACKENDS, or add one with ALTER SYSTEM ADD BACKEND");
+}
 
 }  // namespace trawl::fe

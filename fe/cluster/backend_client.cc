@@ -8,6 +8,8 @@
 #include <map>
 
 #include "core/base/error.h"
+#include "core/column/wire.h"
+#include "core/rpc/olap_pairs.h"
 #include "core/rpc/task_codec.h"
 #include "thrift/BackendService.h"
 #include "thrift/HeartbeatService.h"
@@ -18,7 +20,12 @@ namespace {
 namespace thrift = apache::thrift;
 
 constexpr int kQuickCallMs = 2000;
-constexpr int kStartTaskMs = 10'000;
+constexpr int kSlowCallMs = 10'000;
+constexpr int kAskPatienceEveryMs = 100;
+
+using Service = wire::BackendServiceClient;
+using rpc::FromWire;
+using rpc::ToWire;
 
 struct Connection {
   std::shared_ptr<thrift::transport::TSocket> socket;
@@ -44,7 +51,11 @@ class BackendClient::Pool {
       connection.socket->setSendTimeout(timeout_ms);
       connection.socket->setRecvTimeout(timeout_ms);
       Client client(connection.protocol);
-      call(client);
+      if constexpr (std::is_invocable_v<Call, Client&, int>) {
+        call(client, connection.socket->getSocketFD());
+      } else {
+        call(client);
+      }
       const std::lock_guard lock(mutex_);
       idle_[address.ToString()].push_back(std::move(connection));
     } catch (const wire::Failure& failure) {
@@ -52,6 +63,18 @@ class BackendClient::Pool {
     } catch (const thrift::TException& error) {
       Fail(ErrorCode::kBackendLost, "No answer from the backend at {}: {}", address.ToString(), error.what());
     }
+  }
+
+  // For a call that may take any time.
+  template <typename Send, typename Receive>
+  void Await(const Address& address, const Patience& patience, Send send, Receive receive) {
+    Use<Service>(address, kSlowCallMs, [&](Service& client, int socket) {
+      send(client);
+      for (pollfd reply{socket, POLLIN, 0}; patience && poll(&reply, 1, kAskPatienceEveryMs) == 0;) {
+        if (!patience()) Fail(ErrorCode::kBackendLost, "Lost the backend at {}", address.ToString());
+      }
+      receive(client);
+    });
   }
 
  private:
@@ -85,8 +108,20 @@ rpc::BackendStatus BackendClient::Beat(const Address& heartbeat, const std::vect
 }
 
 void BackendClient::StartTask(const Address& backend, const plan::Task& task) {
-  pool_->Use<wire::BackendServiceClient>(backend, kStartTaskMs,
+  pool_->Use<wire::BackendServiceClient>(backend, kSlowCallMs,
                                          [&](auto& client) { client.StartTask(rpc::EncodeTask(task)); });
+}
+
+void BackendClient::Feed(const Address& backend, const std::string& query_id, const load::Chunk& chunk,
+                         const Patience& patience) {
+  pool_->Await(
+      backend, patience,
+      [&](Service& client) { client.send_Feed(query_id, chunk.number, chunk.first_line, chunk.text); },
+      [](Service& client) { client.recv_Feed(); });
+}
+
+void BackendClient::EndFeed(const Address& backend, const std::string& query_id) {
+  pool_->Use<Service>(backend, kSlowCallMs, [&](Service& client) { client.EndFeed(query_id); });
 }
 
 Profile BackendClient::CloseQuery(const Address& backend, const std::string& query_id) {
@@ -96,6 +131,69 @@ Profile BackendClient::CloseQuery(const Address& backend, const std::string& que
   Profile profile;
   for (const auto& [node, counters] : sent) profile[node] = {counters.begin(), counters.end()};
   return profile;
+}
+
+std::vector<olap::ReplicaStatus> BackendClient::ListReplicas(const Address& backend, int64_t cluster) {
+  std::vector<wire::ReplicaStatus> replicas;
+  pool_->Use<Service>(backend, kQuickCallMs, [&](Service& client) { client.ListReplicas(replicas, cluster); });
+  return FromWire<std::vector<olap::ReplicaStatus>>(replicas);
+}
+
+void BackendClient::CreateReplicas(const Address& backend, int64_t cluster, const Ids& tablets,
+                                   const olap::Schema& schema, const Patience& patience) {
+  pool_->Await(
+      backend, patience, [&](Service& client) { client.send_CreateReplicas(cluster, tablets, schema.Encode()); },
+      [](Service& client) { client.recv_CreateReplicas(); });
+}
+
+void BackendClient::DropReplicas(const Address& backend, int64_t cluster, const Ids& tablets) {
+  pool_->Use<Service>(backend, kSlowCallMs, [&](Service& client) { client.DropReplicas(cluster, tablets); });
+}
+
+void BackendClient::SetSchema(const Address& backend, const Ids& tablets, const olap::Schema& schema,
+                              const Patience& patience) {
+  pool_->Await(
+      backend, patience, [&](Service& client) { client.send_SetSchema(tablets, schema.Encode(), patience != nullptr); },
+      [](Service& client) { client.recv_SetSchema(); });
+}
+
+olap::CopyResult BackendClient::CopyReplica(const Address& backend, int64_t cluster, const olap::TabletVersion& wanted,
+                                            const Address& source, const Patience& patience) {
+  wire::CopyResult result;
+  pool_->Await(
+      backend, patience,
+      [&](Service& client) {
+        client.send_CopyReplica(cluster, ToWire<wire::TabletVersion>(wanted), ToWire<wire::Address>(source));
+      },
+      [&](Service& client) { client.recv_CopyReplica(result); });
+  return FromWire<olap::CopyResult>(result);
+}
+
+olap::CommitResult BackendClient::CommitWrite(const Address& backend, const olap::Commit& commit,
+                                              const Patience& patience) {
+  wire::CommitResult result;
+  pool_->Await(
+      backend, patience, [&](Service& client) { client.send_CommitWrite(ToWire<wire::Commit>(commit)); },
+      [&](Service& client) { client.recv_CommitWrite(result); });
+  return FromWire<olap::CommitResult>(result);
+}
+
+void BackendClient::DiscardWrite(const Address& backend, const std::string& query_id) {
+  pool_->Use<Service>(backend, kQuickCallMs, [&](Service& client) { client.DiscardWrite(query_id); });
+}
+
+void BackendClient::Settle(const Address& backend, const std::vector<olap::Verdict>& verdicts) {
+  pool_->Use<Service>(backend, kSlowCallMs,
+                      [&](Service& client) { client.Settle(ToWire<std::vector<wire::Verdict>>(verdicts)); });
+}
+
+Batch BackendClient::Sample(const Address& backend, const Ids& tablets, const std::vector<olap::Field>& fields,
+                            int rows) {
+  std::string batch;
+  pool_->Use<Service>(backend, kSlowCallMs, [&](Service& client) {
+    client.Sample(batch, tablets, ToWire<std::vector<wire::StoredField>>(fields), rows);
+  });
+  return DecodeBatch(batch);
 }
 
 }  // namespace trawl::fe

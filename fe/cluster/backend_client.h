@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/exec/profile.h"
+#include "core/olap/tablet_tasks.h"
 #include "core/plan/fragment.h"
 #include "core/rpc/backend_status.h"
 
@@ -14,12 +15,33 @@ namespace trawl::fe {
 // backend does not answer. Thread-safe.
 class BackendClient {
  public:
+  // A call that may take long asks this now and then, and gives up once it is false.
+  using Patience = std::function<bool()>;
+  using Ids = std::vector<int64_t>;
+
   BackendClient();
   ~BackendClient();
 
   rpc::BackendStatus Beat(const Address& heartbeat, const std::vector<std::string>& query_ids);
   void StartTask(const Address& backend, const plan::Task& task);
+  void Feed(const Address& backend, const std::string& query_id, const load::Chunk& chunk, const Patience& patience);
+  void EndFeed(const Address& backend, const std::string& query_id);
   Profile CloseQuery(const Address& backend, const std::string& query_id);
+
+  std::vector<olap::ReplicaStatus> ListReplicas(const Address& backend, int64_t cluster);
+  void CreateReplicas(const Address& backend, int64_t cluster, const Ids& tablets, const olap::Schema& schema,
+                      const Patience& patience);
+  void DropReplicas(const Address& backend, int64_t cluster, const Ids& tablets);
+  // Given patience, it waits for new indexes to be built.
+  void SetSchema(const Address& backend, const Ids& tablets, const olap::Schema& schema, const Patience& patience);
+  olap::CopyResult CopyReplica(const Address& backend, int64_t cluster, const olap::TabletVersion& wanted,
+                               const Address& source, const Patience& patience);
+
+  olap::CommitResult CommitWrite(const Address& backend, const olap::Commit& commit, const Patience& patience);
+  void DiscardWrite(const Address& backend, const std::string& query_id);
+  void Settle(const Address& backend, const std::vector<olap::Verdict>& verdicts);
+
+  Batch Sample(const Address& backend, const Ids& tablets, const std::vector<olap::Field>& fields, int rows);
 
  private:
   class Pool;

@@ -87,12 +87,18 @@ std::vector<Backend> Membership::Live() const {
   return live;
 }
 
+BackendClient::Patience Membership::PatienceWith(const Backend& backend, const QueryState& query) const {
+  return [this, id = backend.id, &query] {
+    query.ThrowIfAborted();
+    return std::ranges::count(Live(), id, &Backend::id) > 0;
+  };
+}
+
 std::shared_ptr<void> Membership::KeepAlive(const std::string& query_id) {
   const std::lock_guard lock(mutex_);
-  queries_.insert(query_id);
-  return {nullptr, [this, query_id](void*) {
+  return {this, [this, entry = queries_.insert(query_id)](void*) {
             const std::lock_guard release_lock(mutex_);
-            queries_.erase(query_id);
+            queries_.erase(entry);
           }};
 }
 

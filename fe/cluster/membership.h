@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/base/periodic_task.h"
+#include "core/exec/query_state.h"
 #include "fe/catalog/catalog_store.h"
 #include "fe/cluster/backend.h"
 #include "fe/cluster/backend_client.h"
@@ -27,6 +28,9 @@ class Membership {
   std::vector<Backend> All() const;
   std::vector<Backend> Live() const;
 
+  // It lasts while the backend lives, and fails once the query is aborted.
+  BackendClient::Patience PatienceWith(const Backend& backend, const QueryState& query) const;
+
   // Heartbeats renew the query's lease on the backends for as long as the result lives.
   std::shared_ptr<void> KeepAlive(const std::string& query_id);
 
@@ -38,7 +42,7 @@ class Membership {
   BackendClient& client_;
   mutable std::mutex mutex_;
   std::map<int64_t, Backend> backends_;  // guarded by mutex_
-  std::set<std::string> queries_;        // guarded by mutex_
+  std::multiset<std::string> queries_;   // guarded by mutex_
   std::mutex tasks_mutex_;
   std::map<int64_t, PeriodicTask> tasks_;  // guarded by tasks_mutex_; one each, so that a hung backend delays no other
 };

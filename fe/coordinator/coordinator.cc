@@ -44,7 +44,7 @@ class Wakeup {
 }  // namespace
 
 Profiles Coordinator::Run(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query,
-                          const std::function<void(const Batch&)>& consume) {
+                          const std::function<void(const Batch&)>& consume, const Feeder& feed) {
   const std::shared_ptr<void> lease = plan.remote.empty() ? nullptr : membership_.KeepAlive(query->id());
   Participants participants;
   try {
@@ -56,6 +56,7 @@ Profiles Coordinator::Run(const DistributedPlan& plan, const std::shared_ptr<Que
                             {query->id(), query->memory()->limit(), placed.fragment, instance.assignment});
       }
     }
+    if (feed) Feed(plan.remote[0], *query, feed);
     RunRoot(plan, query, participants, consume);
   } catch (const std::exception&) {
     Close(participants, query->id());
@@ -64,6 +65,16 @@ Profiles Coordinator::Run(const DistributedPlan& plan, const std::shared_ptr<Que
   Profiles profiles = Close(participants, query->id());
   profiles[0] = query->profile().Snapshot();
   return profiles;
+}
+
+void Coordinator::Feed(const PlacedFragment& readers, const QueryState& query, const Feeder& feed) {
+  feed([&](const load::Chunk& chunk) {
+    query.ThrowIfAborted();
+    const Backend& backend = readers.instances[chunk.number % readers.instances.size()].backend;
+    backends_.Feed(backend.control_address(), query.id(), chunk, membership_.PatienceWith(backend, query));
+  });
+  for (const PlacedFragment::Instance& instance : readers.instances)
+    backends_.EndFeed(instance.backend.control_address(), query.id());
 }
 
 void Coordinator::RunRoot(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query,

@@ -16,16 +16,20 @@ using Profiles = std::map<int64_t, Profile>;
 // Runs distributed plans. Thread-safe.
 class Coordinator {
  public:
+  // Hands over a load's file, a chunk at a time.
+  using Feeder = std::function<void(const std::function<void(load::Chunk)>& send)>;
+
   Coordinator(Membership& membership, BackendClient& backends) : membership_(membership), backends_(backends) {}
 
   // Runs the plan's root on this thread, and hands each batch of the result to `consume`, which may block for as long
   // as it likes: the backends then wait too. However it ends, the query is closed on every backend.
   Profiles Run(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query,
-               const std::function<void(const Batch&)>& consume);
+               const std::function<void(const Batch&)>& consume, const Feeder& feed = nullptr);
 
  private:
   using Participants = std::map<int64_t, Backend>;
 
+  void Feed(const PlacedFragment& readers, const QueryState& query, const Feeder& feed);
   void RunRoot(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query, const Participants& participants,
                const std::function<void(const Batch&)>& consume);
   Profiles Close(const Participants& participants, const std::string& query_id);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "core/expr/build.h"
 
@@ -11,8 +12,6 @@ namespace {
 using Instance = PlacedFragment::Instance;
 using logical::ColumnId;
 
-// A scan's driver mostly waits for its server, so there may be more of them than workers.
-constexpr size_t kMinScanDrivers = 4;
 constexpr int kMaxShuffleDrivers = 8;
 
 // The top of a fragment that is still growing.
@@ -20,8 +19,9 @@ struct Open {
   plan::Node node;
   std::vector<ColumnId> layout;     // the id of each of the node's columns
   std::vector<Instance> instances;  // empty on the frontend
+  bool is_gathered = false;         // in one driver on a backend
 
-  bool is_spread() const { return !instances.empty(); }
+  bool is_spread() const { return !instances.empty() && !is_gathered; }
   size_t PositionOf(ColumnId id) const { return std::ranges::find(layout, id) - layout.begin(); }
 
   ExprList ByPosition(ExprList exprs) const {
@@ -42,14 +42,35 @@ class Fragmenter {
     return std::move(plan_);
   }
 
+  DistributedPlan Run(const logical::Node& root, std::shared_ptr<const olap::Write> write) && {
+    gatherer_ = &backends_[write->transaction % backends_.size()];
+    const std::vector<ColumnId> none;
+    Open writer = Above(Convert(root), plan::Write{std::move(write)}, &none);
+    int drivers = 0;
+    for (Instance& instance : writer.instances)
+      instance.assignment.first_driver = std::exchange(drivers, drivers + instance.assignment.drivers);
+    writer.node.types = {kString};
+    writer.is_gathered = false;
+    gatherer_ = nullptr;
+    plan_.root = Gather(std::move(writer), {}).node;
+    return std::move(plan_);
+  }
+
  private:
+  // Where the rows are all in one place: on the frontend, unless they are to be written.
+  Open Gathered(Open open) const {
+    open.is_gathered = gatherer_ != nullptr;
+    if (open.is_gathered) open.instances.push_back({*gatherer_});
+    return open;
+  }
+
   Open Convert(const logical::Node& node) {
     return std::visit(
         [&](const auto& step) { return Convert(step, node.inputs.empty() ? Open() : Convert(*node.inputs[0])); },
         node.step);
   }
 
-  Open Leaf(decltype(plan::Node::step) step, const std::vector<ColumnId>& layout) {
+  Open Leaf(plan::Step step, const std::vector<ColumnId>& layout) {
     Open leaf{{next_node_++, std::move(step)}, layout};
     for (const ColumnId id : layout) {
       leaf.node.types.push_back(columns_[id].type);
@@ -58,29 +79,31 @@ class Fragmenter {
     return leaf;
   }
 
-  Open Above(Open input, decltype(plan::Node::step) step, const std::vector<ColumnId>* layout = nullptr) {
+  Open Above(Open input, plan::Step step, const std::vector<ColumnId>* layout = nullptr) {
     Open top = Leaf(std::move(step), layout != nullptr ? *layout : input.layout);
     top.node.inputs.push_back(std::move(input.node));
     top.instances = std::move(input.instances);
+    top.is_gathered = input.is_gathered;
     return top;
   }
 
   Open Convert(const logical::Scan& scan, const Open&) {
     Open leaf = Leaf(scan.plan->step, scan.outputs);
     for (const Backend& backend : backends_) {
-      std::vector<es::Split> splits;
-      for (const ScanPlan::PlacedSplit& placed : scan.plan->splits) {
-        if (placed.backend == backend.id) splits.push_back(placed.split);
-      }
-      if (splits.empty()) continue;
-      const size_t drivers = std::min(splits.size(), std::max<size_t>(backend.status.workers, kMinScanDrivers));
-      leaf.instances.push_back({backend, {static_cast<int>(drivers), 1, {{leaf.node.id, std::move(splits)}}}});
+      if (!scan.plan->shares.contains(backend.id)) continue;
+      const ScanPlan::Share& share = scan.plan->shares.at(backend.id);
+      leaf.instances.push_back(
+          {backend,
+           {static_cast<int>(share.drivers), 1, {{leaf.node.id, share.splits}}, {{leaf.node.id, share.tablets}}}});
     }
-    if (!leaf.is_spread()) leaf.node.step = plan::Values();
-    return leaf;
+    if (leaf.is_spread()) return leaf;
+    leaf.node.step = plan::Values();
+    return Gathered(std::move(leaf));
   }
 
-  Open Convert(const logical::Values& values, const Open&) { return Leaf(plan::Values{values.rows}, values.outputs); }
+  Open Convert(const logical::Values& values, const Open&) {
+    return Gathered(Leaf(plan::Values{values.rows}, values.outputs));
+  }
 
   Open Convert(const logical::Filter& filter, Open input) {
     plan::Filter step{MakeAnd(input.ByPosition(filter.conjuncts))};
@@ -130,15 +153,17 @@ class Fragmenter {
     return Leaf(plan::Exchange{id, order}, producer.layout);
   }
 
-  // Brings the rows to the frontend. If there is an `order`, each driver's are already in it.
+  // Brings the rows to one place. If there is an `order`, each driver's are already in it.
   Open Gather(Open input, const std::vector<SortKey>& order) {
     if (!input.is_spread()) return input;
-    Open exchange = Close(std::move(input), order.empty() ? plan::Output::kGather : plan::Output::kSorted, 0, order);
+    Open exchange =
+        Gathered(Close(std::move(input), order.empty() ? plan::Output::kGather : plan::Output::kSorted, 0, order));
+    plan::Assignment& consumer = exchange.is_gathered ? exchange.instances[0].assignment : plan_.root_assignment;
     PlacedFragment& producer = plan_.remote.back();
     for (Instance& instance : producer.instances) {
       instance.assignment.output_streams = order.empty() ? 1 : instance.assignment.drivers;
       for (int stream = 0; stream < instance.assignment.output_streams; ++stream) {
-        plan_.root_assignment.inputs.push_back({instance.backend.data_address(), producer.fragment.id, stream, 0});
+        consumer.inputs.push_back({instance.backend.data_address(), producer.fragment.id, stream, 0});
       }
     }
     return exchange;
@@ -163,6 +188,7 @@ class Fragmenter {
 
   const logical::Columns& columns_;
   const std::vector<Backend>& backends_;
+  const Backend* gatherer_ = nullptr;  // null for the frontend
   DistributedPlan plan_;
   int next_node_ = 0;
 };
@@ -171,6 +197,11 @@ class Fragmenter {
 
 DistributedPlan Distribute(const logical::Plan& plan, const std::vector<Backend>& backends) {
   return Fragmenter(plan.columns, backends).Run(*plan.root);
+}
+
+DistributedPlan DistributeWrite(const logical::Plan& plan, std::shared_ptr<const olap::Write> write,
+                                const std::vector<Backend>& backends) {
+  return Fragmenter(plan.columns, backends).Run(*plan.root, std::move(write));
 }
 
 }  // namespace trawl::fe

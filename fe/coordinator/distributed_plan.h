@@ -29,4 +29,8 @@ struct DistributedPlan {
 // Cuts an optimized plan into fragments, for the live `backends` that its scans were planned with.
 DistributedPlan Distribute(const logical::Plan& plan, const std::vector<Backend>& backends);
 
+// The same for a plan whose rows are written. They stay on the backends, and the result is the writers' reports.
+DistributedPlan DistributeWrite(const logical::Plan& plan, std::shared_ptr<const olap::Write> write,
+                                const std::vector<Backend>& backends);
+
 }  // namespace trawl::fe

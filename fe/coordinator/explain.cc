@@ -24,6 +24,11 @@ std::string Describe(const plan::Node& node) {
   return Match(
       node.step,  //
       [&](const plan::EsScan& step) { return fmt::format("ES SCAN {}: {}", step.scan->table, fmt::join(names, ", ")); },
+      [&](const plan::OlapScan& step) {
+        return fmt::format("OLAP SCAN {}: {}", step.scan->table, fmt::join(names, ", "));
+      },
+      [&](const load::TextScan&) { return fmt::format("TEXT SCAN: {}", fmt::join(names, ", ")); },
+      [&](const plan::Write& step) { return "WRITE " + step.write->table; },
       [&](const plan::Values& step) { return fmt::format("VALUES: {} rows", step.rows.rows); },
       [&](const plan::Exchange& step) {
         return step.order.empty()
@@ -83,6 +88,9 @@ class Explainer {
     lines_.push_back(fmt::format("  {}: {}", node.id, Describe(node)));
     if (std::holds_alternative<plan::EsScan>(node.step)) {
       for (const std::string& line : ExplainEsScan(node, instances)) lines_.push_back("       " + line);
+    }
+    if (const auto* olap = std::get_if<plan::OlapScan>(&node.step)) {
+      for (const std::string& note : olap->scan->notes) lines_.push_back("       " + note);
     }
     for (const auto& [process, profile] : profiles_) {
       const auto counters = profile.find(node.id);

@@ -58,8 +58,8 @@ class EsScanPlanner {
     VetLengths(unfiltered, false);
     ChooseWays();
 
-    plan_.splits = MakeSplits(*table_.layout, *facts_, scan_, table_.settings.backends);
-    plan_.step.scan = std::make_shared<const es::Scan>(std::move(scan_));
+    plan_.shares = MakeSplits(*table_.layout, *facts_, scan_, table_.settings.backends);
+    plan_.step = plan::EsScan{std::make_shared<const es::Scan>(std::move(scan_))};
     return std::move(plan_);
   }
 

@@ -9,6 +9,9 @@
 namespace trawl::fe {
 namespace {
 
+// A driver mostly waits for its server, so there may be more of them than workers.
+constexpr size_t kMinDrivers = 4;
+
 std::vector<std::string> IpsOf(const Layout::Copy& copy, const ClusterFacts& facts) {
   const auto node = facts.nodes.find(copy.node);
   return node != facts.nodes.end() ? std::vector{copy.ip, node->second.ip} : std::vector{copy.ip};
@@ -43,28 +46,33 @@ std::vector<size_t> PlaceAll(const Layout& layout, const ClusterFacts& facts, co
 
 }  // namespace
 
-std::vector<ScanPlan::PlacedSplit> MakeSplits(const Layout& layout, const ClusterFacts& facts, const es::Scan& scan,
-                                              const std::vector<Backend>& backends) {
+ScanPlan::Shares MakeSplits(const Layout& layout, const ClusterFacts& facts, const es::Scan& scan,
+                            const std::vector<Backend>& backends) {
   if (scan.indices.empty()) return {};
-  if (backends.empty())
-    Fail(ErrorCode::kOther, "No backend is alive; see SHOW BACKENDS, or add one with ALTER SYSTEM ADD BACKEND");
+  if (backends.empty()) FailWithoutBackends();
   const std::vector<size_t> placed = PlaceAll(layout, facts, backends);
-  std::vector<ScanPlan::PlacedSplit> splits;
+  ScanPlan::Shares shares;
+  const auto add = [&](es::Split split, const Backend& backend) {
+    ScanPlan::Share& share = shares[backend.id];
+    share.drivers = std::min(share.splits.size() + 1, std::max<size_t>(backend.status.workers, kMinDrivers));
+    return &share.splits.emplace_back(std::move(split));
+  };
   size_t item = 0;
   size_t position = 0;  // the scan's indices are some of the layout's, in the same order
   for (const Layout::Index& index : layout.indices) {
     const size_t first_item = std::exchange(item, item + std::max<size_t>(index.shards.size(), 1));
     if (position == scan.indices.size() || scan.indices[position].name != index.name) continue;
     const bool is_whole = index.shards.empty() || scan.indices[position].shortcut == es::Shortcut::kFirstRows;
-    if (index.shards.empty()) splits.push_back({{position}, backends[placed[first_item]].id});
+    if (index.shards.empty()) add({position}, backends[placed[first_item]]);
+    es::Split* split = nullptr;
     for (size_t i = 0; i < index.shards.size(); ++i) {
       const Backend& backend = backends[placed[first_item + i]];
-      if (i == 0 || !is_whole) splits.push_back({{position, {}, NodeUrl(index.shards[i], facts, backend)}, backend.id});
-      splits.back().split.shards.push_back(index.shards[i].number);
+      if (i == 0 || !is_whole) split = add({position, {}, NodeUrl(index.shards[i], facts, backend)}, backend);
+      split->shards.push_back(index.shards[i].number);
     }
     ++position;
   }
-  return splits;
+  return shares;
 }
 
 }  // namespace trawl::fe

@@ -11,7 +11,7 @@ namespace trawl::fe {
 
 // One split for each shard of the scan's indices, or for each index where one request is to answer for it all.
 // Fails if there are splits but no backend.
-std::vector<ScanPlan::PlacedSplit> MakeSplits(const Layout& layout, const ClusterFacts& facts, const es::Scan& scan,
-                                              const std::vector<Backend>& backends);
+ScanPlan::Shares MakeSplits(const Layout& layout, const ClusterFacts& facts, const es::Scan& scan,
+                            const std::vector<Backend>& backends);
 
 }  // namespace trawl::fe

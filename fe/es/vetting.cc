@@ -1,6 +1,7 @@
 #include "fe/es/vetting.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <utility>
 

@@ -4,7 +4,6 @@
 #include <sys/file.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "core/base/error.h"
 #include "core/base/log.h"
@@ -19,40 +18,26 @@ constexpr std::string_view kImageMagic = "TRAWLIMG";
 constexpr std::string_view kLogMagic = "TRAWLLOG";
 constexpr size_t kMinLogBytesToCheckpoint = size_t{256} << 10;
 
-FileDescriptor Open(const fs::path& path, int flags) {
-  FileDescriptor file(open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  if (!file.valid()) FailWithErrno("open " + path.string());
-  return file;
+std::string ReadAll(const fs::path& path) { return File(path, O_RDONLY).Read(0, fs::file_size(path)); }
+
+void WriteAndSync(const File& file, std::string_view bytes) {
+  file.Write(bytes);
+  file.Sync();
 }
 
-std::string ReadAll(const fs::path& path) {
-  std::string bytes(fs::file_size(path), '\0');
-  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes)))
-    FailWithErrno("read " + path.string());
-  return bytes;
-}
-
-void WriteAndSync(const FileDescriptor& file, std::string_view bytes, const fs::path& path) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(file.get(), bytes.data(), bytes.size());
-    if (written < 0) FailWithErrno("write " + path.string());
-    bytes.remove_prefix(written);
+File Lock(const fs::path& path) {
+  if (path.empty()) Fail(ErrorCode::kOther, "meta_dir is empty; it must name a folder");
+  File folder = OpenFolder(path);
+  if (flock(folder.descriptor(), LOCK_EX | LOCK_NB) != 0) {
+    Fail(ErrorCode::kOther, "{} is in use by another frontend; stop that one, or set another meta_dir", path.string());
   }
-  if (fdatasync(file.get()) != 0) FailWithErrno("sync " + path.string());
+  return folder;
 }
 
 }  // namespace
 
-FileJournal::FileJournal(fs::path folder)
-    : folder_(std::move(folder)), image_path_(folder_ / "image"), log_path_(folder_ / "edits.log") {
-  if (folder_.empty()) Fail(ErrorCode::kOther, "meta_dir is empty; it must name a folder");
-  if (fs::create_directories(folder_)) fsync(Open(folder_ / "..", O_RDONLY).get());
-  folder_fd_ = Open(folder_, O_RDONLY | O_DIRECTORY);
-  if (flock(folder_fd_.get(), LOCK_EX | LOCK_NB) != 0) {
-    Fail(ErrorCode::kOther, "{} is in use by another frontend; stop that one, or set another meta_dir",
-         folder_.string());
-  }
-}
+FileJournal::FileJournal(const fs::path& folder)
+    : image_path_(folder / "image"), log_path_(folder / "edits.log"), folder_(Lock(folder)) {}
 
 void FileJournal::Replay(const std::function<void(std::string_view record)>& apply) {
   const bool has_image = fs::exists(image_path_);
@@ -84,11 +69,10 @@ void FileJournal::Replay(const std::function<void(std::string_view record)>& app
 }
 
 void FileJournal::Append(std::string_view record) {
-  if (!log_.valid())
-    Fail(ErrorCode::kOther, "{} could not be written earlier; restart the frontend", log_path_.string());
+  if (!log_) Fail(ErrorCode::kOther, "{} could not be written earlier; restart the frontend", log_path_.string());
   const std::string bytes = EncodeRecord(next_sequence_, record);
   try {
-    WriteAndSync(log_, bytes, log_path_);
+    WriteAndSync(*log_, bytes);
   } catch (const Error&) {
     OpenLog(log_bytes_);
     throw;
@@ -108,23 +92,24 @@ bool FileJournal::WantsCheckpoint() const { return log_bytes_ > std::max(kMinLog
 
 void FileJournal::WriteWhole(const fs::path& path, std::string_view bytes) const {
   const fs::path draft = path.string() + ".new";
-  WriteAndSync(Open(draft, O_WRONLY | O_CREAT | O_TRUNC), bytes, draft);
+  WriteAndSync(File(draft, O_WRONLY | O_CREAT | O_TRUNC), bytes);
   fs::rename(draft, path);
-  if (fsync(folder_fd_.get()) != 0) FailWithErrno("sync " + folder_.string());
+  folder_.Sync();
 }
 
 void FileJournal::StartLog() {
   const std::string header = EncodeFileHeader(kLogMagic, next_sequence_);
-  log_ = FileDescriptor();  // after the rename it would be a file that no one will read
+  log_.reset();  // after the rename it would be a file that no one will read
   WriteWhole(log_path_, header);
   OpenLog(header.size());
 }
 
 void FileJournal::OpenLog(size_t whole_bytes) {
-  log_ = FileDescriptor();
-  FileDescriptor log = Open(log_path_, O_WRONLY | O_APPEND);
-  if (ftruncate(log.get(), static_cast<off_t>(whole_bytes)) != 0) FailWithErrno("truncate " + log_path_.string());
-  WriteAndSync(log, "", log_path_);
+  log_.reset();
+  File log(log_path_, O_WRONLY | O_APPEND);
+  if (ftruncate(log.descriptor(), static_cast<off_t>(whole_bytes)) != 0)
+    FailWithErrno("truncate " + log_path_.string());
+  log.Sync();
   log_ = std::move(log);
   log_bytes_ = whole_bytes;
 }

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
-#include "core/base/file_descriptor.h"
+#include "core/base/file.h"
 #include "fe/journal/journal.h"
 
 namespace trawl::fe {
@@ -11,7 +12,7 @@ namespace trawl::fe {
 class FileJournal final : public Journal {
  public:
   // Creates the folder if need be, and locks it. Fails if another process has.
-  explicit FileJournal(std::filesystem::path folder);
+  explicit FileJournal(const std::filesystem::path& folder);
 
   void Replay(const std::function<void(std::string_view record)>& apply) override;
   void Append(std::string_view record) override;
@@ -23,11 +24,10 @@ class FileJournal final : public Journal {
   void StartLog();
   void OpenLog(size_t whole_bytes);
 
-  const std::filesystem::path folder_;
   const std::filesystem::path image_path_;
   const std::filesystem::path log_path_;
-  FileDescriptor folder_fd_;
-  FileDescriptor log_;  // closed after a failure that leaves the file's end in doubt
+  const File folder_;
+  std::optional<File> log_;  // closed after a failure that leaves the file's end in doubt
   size_t log_bytes_ = 0;
   size_t image_bytes_ = 0;
   uint64_t next_sequence_ = 1;

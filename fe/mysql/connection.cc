@@ -1,6 +1,5 @@
 #include "fe/mysql/connection.h"
 
-#include <poll.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -33,14 +32,6 @@ enum class Command : uint8_t {
   kResetConnection = 0x1F,
 };
 
-ProcessList::Peer PeerOf(int socket, const Address& client) {
-  const auto has_left = [socket] {
-    pollfd closed{socket, POLLRDHUP, 0};
-    return poll(&closed, 1, 0) > 0;
-  };
-  return {client.ToString(), has_left, [socket] { shutdown(socket, SHUT_RDWR); }};
-}
-
 class Connection final : ResultWriter {
  public:
   Connection(int socket, const Address& client, const Services& services)
@@ -72,6 +63,7 @@ class Connection final : ResultWriter {
            host_, login.has_password ? "YES" : "NO");
     }
     takes_several_statements_ = (login.capabilities & kMultiStatementsCapability) != 0;
+    sends_files_ = (login.capabilities & kLocalFilesCapability) != 0;
     if (!login.database.empty()) session_.UseDatabase(login.database, *this);
     SendOk();
     channel_.Flush();
@@ -91,6 +83,7 @@ class Connection final : ResultWriter {
       SendError(Error::From(error));
     }
     result_start_.reset();
+    written_ = {};
     channel_.Flush();
   }
 
@@ -125,6 +118,7 @@ class Connection final : ResultWriter {
   void Query(std::string_view sql) {
     size_t position = 0;
     for (bool has_more = true; has_more;) {
+      has_read_file_ = false;
       session_.ExecuteNext(sql, position, takes_several_statements_, *this);
       has_more = sql::HasStatement(sql, position);
       const uint16_t more = has_more ? kMoreResultsStatus : 0;
@@ -159,14 +153,36 @@ class Connection final : ResultWriter {
 
   bool Retract() override {
     if (result_start_ && channel_.RewindTo(*result_start_)) result_start_.reset();
-    return !result_start_;
+    return !result_start_ && !has_read_file_;
+  }
+
+  void Wrote(const olap::WriteReport& report) override { written_ = report; }
+
+  // The client sends all of the file, and then an empty packet, whatever becomes of the load.
+  void ReadFile(const std::string& name, const FileConsumer& take) override {
+    if (!sends_files_) Fail(ErrorCode::kNotSupported, "This client does not send files; start it with --local-infile");
+    has_read_file_ = true;
+    channel_.Send([&](std::string& out) { out.append(1, '\xFB').append(name); });
+    channel_.Flush();
+    DeferredFailure failure;
+    std::optional<std::string> bytes;
+    while ((bytes = channel_.Read(kMaxPacketBytes, IdleTimeout())) && !bytes->empty())
+      failure.Try([&] { take(*bytes); });
+    if (!bytes) {
+      channel_.Close();
+      Fail(ErrorCode::kCancelled, "The client stopped before the end of the file");
+    }
+    failure.Rethrow();
   }
 
   uint16_t Status(uint16_t more) const {
     return more | (session_.state().variables.Number("autocommit") != 0 ? kAutocommitStatus : 0);
   }
   void SendOk(uint16_t more = 0) {
-    channel_.Send([&](std::string& out) { WriteOk(Status(more), out); });
+    const olap::WriteReport written = std::exchange(written_, {});
+    const std::string info =
+        written.bad_rows > 0 ? fmt::format("Skipped: {}. {}", written.bad_rows, written.first_problem) : "";
+    channel_.Send([&](std::string& out) { WriteOk(Status(more), written.rows, written.bad_rows, info, out); });
   }
   void SendEof(uint16_t more = 0) {
     channel_.Send([&](std::string& out) { WriteEof(Status(more), out); });
@@ -179,6 +195,9 @@ class Connection final : ResultWriter {
   const std::string host_;
   Session session_;
   bool takes_several_statements_ = false;
+  bool sends_files_ = false;
+  bool has_read_file_ = false;                       // for the statement in hand
+  olap::WriteReport written_;                        // by the statement in hand
   std::optional<PacketChannel::Mark> result_start_;  // while a result set is open
 };
 

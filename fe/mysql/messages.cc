@@ -17,8 +17,9 @@ constexpr uint32_t kSsl = 1U << 11;
 constexpr uint32_t kLengthEncodedToken = 1U << 21;
 // Also: long password, found rows, long flag, transactions, secure connection, multiple results (of prepared
 // statements too), plugin authentication and connection attributes.
-constexpr uint32_t kCapabilities = kConnectWithDb | kProtocol41 | kMultiStatementsCapability | kLengthEncodedToken |
-                                   0b111 | 1U << 13 | 1U << 15 | 1U << 17 | 1U << 18 | 1U << 19 | 1U << 20;
+constexpr uint32_t kCapabilities = kConnectWithDb | kProtocol41 | kLocalFilesCapability | kMultiStatementsCapability |
+                                   kLengthEncodedToken | 0b111 | 1U << 13 | 1U << 15 | 1U << 17 | 1U << 18 | 1U << 19 |
+                                   1U << 20;
 constexpr uint8_t kUtf8Collation = 45;
 constexpr uint8_t kBinaryCollation = 63;
 constexpr uint8_t kNullValue = 0xFB;
@@ -97,10 +98,12 @@ Login ReadLogin(std::string_view payload) {
   return login;
 }
 
-void WriteOk(uint16_t status, std::string& out) {
-  out.append(3, '\0');  // the tag, no rows affected, and no insert id
+void WriteOk(uint16_t status, uint64_t affected_rows, uint64_t warnings, std::string_view info, std::string& out) {
+  WriteLength(affected_rows, out += '\0');
+  out += '\0';  // no insert id
   AppendBytesOf(status, out);
-  out.append(2, '\0');  // no warnings
+  AppendBytesOf(static_cast<uint16_t>(std::min<uint64_t>(warnings, UINT16_MAX)), out);
+  if (!info.empty()) WriteString(info, out);
 }
 
 void WriteEof(uint16_t status, std::string& out) {

@@ -19,7 +19,7 @@ bool PacketChannel::ReadInto(std::string& out, size_t count, Clock::time_point d
     if (input_read_ == input_.size()) {
       const auto patience = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
       pollfd readable{socket_, POLLIN, 0};
-      std::array<char, 16384> bytes;
+      std::array<char, 65536> bytes;
       if (poll(&readable, 1, static_cast<int>(std::clamp<int64_t>(patience, 0, INT32_MAX))) == 0) return false;
       const ssize_t received = recv(socket_, bytes.data(), bytes.size(), MSG_DONTWAIT);
       if (received < 0 && (errno == EINTR || errno == EAGAIN)) continue;
@@ -70,6 +70,8 @@ void PacketChannel::Flush() {
   }
   output_.clear();
 }
+
+void PacketChannel::Close() const { shutdown(socket_, SHUT_RDWR); }
 
 bool PacketChannel::RewindTo(const Mark& mark) {
   if (mark.flushes != flushes_) return false;

@@ -30,6 +30,9 @@ class PacketChannel {
   }
   void Flush();
 
+  // Nothing more can be sent or read.
+  void Close() const;
+
   // A place in the output, which can be gone back to until the next flush.
   struct Mark {
     size_t flushes;

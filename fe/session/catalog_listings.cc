@@ -3,12 +3,11 @@
 #include "core/base/text.h"
 #include "fe/es/asker.h"
 #include "fe/es/index_list.h"
+#include "fe/olap/table_sql.h"
 #include "fe/session/listings.h"
 
 namespace trawl::fe {
 namespace {
-
-Value Text(std::string_view text) { return Value::Text(std::string(text)); }
 
 std::string PropertiesSql(const Properties& properties) {
   return fmt::format("PROPERTIES (\n{}\n)", JoinWith(properties, ",\n", [](const auto& property) {
@@ -16,8 +15,6 @@ std::string PropertiesSql(const Properties& properties) {
                                           QuoteString(IsSecretProperty(property.first) ? "***" : property.second, '"'));
                      }));
 }
-
-std::string CommentSql(const std::string& comment) { return comment.empty() ? "" : " COMMENT " + QuoteString(comment); }
 
 // A table whose cluster is down can still be described, as far as it is known. Null if nothing is but its DDL.
 std::shared_ptr<const EsTable> OpenToDescribe(const TableName& name, const ListingRequest& request,
@@ -88,11 +85,29 @@ Listing ListTableStatus(const ListingRequest& request) {
                    {"Shards", kInt},
                    {"Last_sync", kDateTime},
                    {"Last_error", kString},
-                   {"Comment", kString}}};
+                   {"Comment", kString},
+                   {"Rows", kBigInt},
+                   {"Data_length", kBigInt}}};
   TableName name = request.session.DatabaseNamed(request.show.name);
   for (const std::string& table : TablesOf(name, request)) {
     name.table = table;
     const TableDef definition = request.environment.tables().Define(name);
+    if (definition.olap_id != 0) {
+      const olap::ReplicaStatus total =
+          TotalOf(request.services.catalog.snapshot()->OlapTable(definition.olap_id)->partitions,
+                  request.services.olap.tracker);
+      listing.rows.push_back({Text(table),
+                              Text("OLAP"),
+                              {},
+                              {},
+                              {},
+                              {},
+                              {},
+                              Text(definition.comment),
+                              Value::Integer(total.rows),
+                              Value::Integer(total.bytes)});
+      continue;
+    }
     const EsOptions options = request.services.sync.OptionsOf(definition.properties, false);
     const std::shared_ptr<RemoteCluster> cluster = request.services.sync.ClusterFor(options);
     const std::shared_ptr<const ClusterFacts> facts = cluster->known_facts();
@@ -100,20 +115,28 @@ Listing ListTableStatus(const ListingRequest& request) {
     size_t shards = 0;
     for (size_t i = 0; sync.layout && i < sync.layout->indices.size(); ++i)
       shards += sync.layout->indices[i].shards.size();
-    listing.rows.push_back({Text(table), Text("ELASTICSEARCH"),
+    listing.rows.push_back({Text(table),
+                            Text("ELASTICSEARCH"),
                             facts && !facts->description.empty() ? Text(facts->description) : Value(),
                             sync.layout ? Value::Integer(sync.layout->indices.size()) : Value(),
-                            sync.layout ? Value::Integer(shards) : Value(), TimeOfDay(sync.time, request.session),
-                            sync.error.empty() ? Value() : Text(sync.error), Text(definition.comment)});
+                            sync.layout ? Value::Integer(shards) : Value(),
+                            TimeOfDay(sync.time, request.session),
+                            sync.error.empty() ? Value() : Text(sync.error),
+                            Text(definition.comment),
+                            {},
+                            {}});
   }
   return listing;
 }
 
 Listing ListColumns(const ListingRequest& request) {
   const TableName name = request.session.TableNamed(request.show.name);
-  const std::shared_ptr<const EsTable> table = OpenToDescribe(name, request, true);
-  Listing listing{Listing::TextColumns({"Field", "Type", "Null", "Key", "Default", "Extra", "Mapping", "Pushdown"})};
+  const OlapTablePtr olap = request.services.catalog.snapshot()->FindOlapTable(name);
+  Listing listing{Listing::TextColumns({"Field", "Type", "Null", "Key", "Default", "Extra"})};
+  if (!olap) listing.columns.insert(listing.columns.end(), {{"Mapping", kString}, {"Pushdown", kString}});
   if (request.show.is_full) listing.columns.push_back({"Comment", kString});
+  if (olap) return {listing.columns, DescribeColumns(*olap->schema)};
+  const std::shared_ptr<const EsTable> table = OpenToDescribe(name, request, true);
   const std::vector<ColumnDef> columns = table ? table->columns() : request.environment.tables().Define(name).columns;
   for (const ColumnDef& column : columns) {
     listing.rows.push_back({Text(column.name), Text(column.TypeName()), Text(column.nullable ? "YES" : "NO"), Text(""),
@@ -126,6 +149,12 @@ Listing ListColumns(const ListingRequest& request) {
 Listing ListCreateTable(const ListingRequest& request) {
   const TableName name = request.session.TableNamed(request.show.name);
   TableDef table = request.environment.tables().Define(name);
+  const auto listing = [&](const std::string& sql) -> Listing {
+    return {Listing::TextColumns({"Table", "Create Table"}), {{Text(name.table), Text(sql)}}};
+  };
+  if (table.olap_id != 0)
+    return listing(
+        CreateTableSql(name.table, table.comment, *request.services.catalog.snapshot()->OlapTable(table.olap_id)));
   if (table.columns.empty()) {
     if (const std::shared_ptr<const EsTable> inferred = OpenToDescribe(name, request, false))
       table.columns = inferred->columns();
@@ -138,7 +167,7 @@ Listing ListCreateTable(const ListingRequest& request) {
       fmt::format("CREATE EXTERNAL TABLE {}{} ENGINE=ELASTICSEARCH{}\n{}", QuoteIdentifier(name.table),
                   columns.empty() ? "" : fmt::format(" (\n{}\n)", columns), CommentSql(table.comment),
                   PropertiesSql(table.properties));
-  return {Listing::TextColumns({"Table", "Create Table"}), {{Text(name.table), Text(sql)}}};
+  return listing(sql);
 }
 
 Listing ListCreateCatalog(const ListingRequest& request) {

@@ -10,14 +10,6 @@
 namespace trawl::fe {
 namespace {
 
-TableName InDefaultCatalog(TableName name) {
-  if (!name.catalog.empty()) {
-    Fail(ErrorCode::kNotSupported, "Catalog '{}' shows a cluster's indices, and takes no DDL; SET CATALOG {} first",
-         name.catalog, kDefaultCatalog);
-  }
-  return name;
-}
-
 // Two columns may differ only in case where two fields do.
 void CheckColumns(const EsTable& table) {
   const Schema& schema = table.state().layout->definitions->schema;
@@ -35,6 +27,21 @@ void CheckCatalog(const Properties& properties, const StatementCall& call) {
   ListIndices(call.services.sync.ClusterFor(options)->MakeAsker(*environment.query()), false);
 }
 
+// Of the table, or else the whole database, that `before` had under that name and that is now gone.
+void DropReplicas(const Snapshot& before, const TableName& name, const Services& services) {
+  const std::shared_ptr<const Snapshot> now = services.catalog.snapshot();
+  std::vector<PartitionPtr> partitions;
+  const auto add = [&](const std::string&, const std::shared_ptr<const TableDef>& table) {
+    if (table->olap_id == 0 || now->olap_tables.Find(table->olap_id) != nullptr) return;
+    std::ranges::copy(before.OlapTable(table->olap_id)->partitions, std::back_inserter(partitions));
+  };
+  const DatabaseDef* database = before.databases.Find(name.database);
+  if (database == nullptr) return;
+  if (name.table.empty()) database->tables.ForEach(add);
+  if (const auto* table = database->tables.Find(name.table)) add(name.table, *table);
+  services.olap.admin.Drop(partitions);
+}
+
 // One process under two names would be given two shares of a query under one identity.
 void CheckIsNew(const Address& address, const std::vector<Backend>& known) {
   const std::vector<std::string> ips = ResolveHost(address.host);
@@ -48,12 +55,20 @@ void CheckIsNew(const Address& address, const std::vector<Backend>& known) {
 
 }  // namespace
 
+TableName InDefaultCatalog(TableName name) {
+  if (!name.catalog.empty()) {
+    Fail(ErrorCode::kNotSupported, "Catalog '{}' shows a cluster's indices, and takes no DDL; SET CATALOG {} first",
+         name.catalog, kDefaultCatalog);
+  }
+  return name;
+}
+
 void Execute(const sql::CreateDatabase& create, const StatementCall& call) {
   call.services.catalog.CreateDatabase(InDefaultCatalog(call.session.DatabaseNamed(create.name)).database,
                                        create.if_not_exists);
 }
 
-void Execute(const sql::CreateTable& create, const StatementCall& call) {
+void Execute(const sql::CreateEsTable& create, const StatementCall& call) {
   const TableName name = InDefaultCatalog(call.session.TableNamed(create.name));
   const TableDef definition{create.columns, MergeProperties({}, create.properties, false), create.comment};
   FieldSet array_fields;
@@ -77,10 +92,16 @@ void Execute(const sql::CreateCatalog& create, const StatementCall& call) {
 void Execute(const sql::Drop& drop, const StatementCall& call) {
   CatalogStore& catalog = call.services.catalog;
   SessionState& session = call.session;
-  if (drop.kind == sql::ObjectKind::kTable)
-    return catalog.DropTable(InDefaultCatalog(session.TableNamed(drop.name)), drop.if_exists);
+  const std::shared_ptr<const Snapshot> before = catalog.snapshot();
+  if (drop.kind == sql::ObjectKind::kTable) {
+    const TableName name = InDefaultCatalog(session.TableNamed(drop.name));
+    catalog.DropTable(name, drop.if_exists);
+    return DropReplicas(*before, name, call.services);
+  }
   if (drop.kind == sql::ObjectKind::kDatabase) {
-    catalog.DropDatabase(InDefaultCatalog(session.DatabaseNamed(drop.name)).database, drop.if_exists);
+    const TableName name = InDefaultCatalog(session.DatabaseNamed(drop.name));
+    catalog.DropDatabase(name.database, drop.if_exists);
+    DropReplicas(*before, name, call.services);
     if (session.catalog.empty() && session.database == drop.name.back()) session.database.clear();
     return;
   }
@@ -92,6 +113,8 @@ void Execute(const sql::AlterProperties& alter, const StatementCall& call) {
   const std::shared_ptr<const Snapshot> snapshot = call.services.catalog.snapshot();
   const bool is_catalog = alter.kind == sql::ObjectKind::kCatalog;
   const TableName name = is_catalog ? TableName{alter.name[0]} : InDefaultCatalog(call.session.TableNamed(alter.name));
+  if (!is_catalog && snapshot->FindOlapTable(name))
+    Fail(ErrorCode::kNotSupported, "The properties of an OLAP table cannot be changed");
   const Properties& old =
       is_catalog ? snapshot->Catalog(name.catalog).properties : snapshot->Table(name.database, name.table)->properties;
   const Properties properties = MergeProperties(old, alter.properties, is_catalog);
@@ -103,6 +126,14 @@ void Execute(const sql::AlterProperties& alter, const StatementCall& call) {
         .Try(name, {snapshot->Table(name.database, name.table)->columns, properties});
   }
   call.services.catalog.ReplaceProperties(name, old, properties);
+}
+
+void Execute(const sql::RenameTables& rename, const StatementCall& call) {
+  std::vector<std::pair<TableName, TableName>> names;
+  names.reserve(rename.renames.size());
+  for (const auto& [from, to] : rename.renames)
+    names.emplace_back(InDefaultCatalog(call.session.TableNamed(from)), InDefaultCatalog(call.session.TableNamed(to)));
+  call.services.catalog.RenameTables(names);
 }
 
 void Execute(const sql::AlterBackends& alter, const StatementCall& call) {

@@ -22,6 +22,8 @@ struct ListingRequest {
   const StatementEnvironment& environment;
 };
 
+inline Value Text(std::string_view text) { return Value::Text(std::string(text)); }
+
 // A time for people to read, in the session's zone; NULL for 0.
 Value TimeOfDay(int64_t seconds, const SessionState& session);
 
@@ -33,6 +35,15 @@ Listing ListTableStatus(const ListingRequest& request);
 Listing ListColumns(const ListingRequest& request);
 Listing ListCreateTable(const ListingRequest& request);
 Listing ListCreateCatalog(const ListingRequest& request);
+
+// olap_listings.cc
+Listing ListPartitions(const ListingRequest& request);
+Listing ListTablets(const ListingRequest& request);
+Listing ListIndexes(const ListingRequest& request);
+// The rows of SHOW FULL COLUMNS.
+std::vector<std::vector<Value>> DescribeColumns(const olap::Schema& schema);
+// The latest version, and the rows and bytes of one replica of each tablet.
+olap::ReplicaStatus TotalOf(const std::vector<PartitionPtr>& partitions, const ReplicaTracker& tracker);
 
 // server_listings.cc
 Listing ListBackends(const ListingRequest& request);

@@ -1,5 +1,8 @@
 #include "fe/session/process_list.h"
 
+#include <poll.h>
+#include <sys/socket.h>
+
 #include <utility>
 
 namespace trawl::fe {
@@ -11,6 +14,14 @@ void Stop(const ProcessList::Process& process, bool only_query) {
 }
 
 }  // namespace
+
+ProcessList::Peer PeerOf(int socket, const Address& client) {
+  const auto has_left = [socket] {
+    pollfd closed{socket, POLLRDHUP, 0};
+    return poll(&closed, 1, 0) > 0;
+  };
+  return {client.ToString(), has_left, [socket] { shutdown(socket, SHUT_RDWR); }};
+}
 
 ProcessList::ProcessList() : supervisor_(std::chrono::milliseconds(100), [this] { Supervise(); }) {}
 

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "core/base/address.h"
 #include "core/base/periodic_task.h"
 #include "core/exec/query_state.h"
 
@@ -55,5 +56,7 @@ class ProcessList {
   uint64_t next_id_ = 1;                   // guarded by mutex_
   PeriodicTask supervisor_;
 };
+
+ProcessList::Peer PeerOf(int socket, const Address& client);
 
 }  // namespace trawl::fe

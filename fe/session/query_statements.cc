@@ -10,10 +10,16 @@ namespace {
 
 constexpr int kMaxLostBackends = 2;
 
-// Plans and runs again, as long as no row has left, when a backend is lost, a column turns out to hold arrays,
-// or the server will not take a filter, as under search.allow_expensive_queries = false.
-template <typename Attempt>
-void RunWithRetries(const StatementCall& call, Attempt attempt) {
+logical::Plan BindQuery(const sql::Select& select, StatementEnvironment& environment, const Variables& variables) {
+  logical::Plan plan = BindSelect(select, environment);
+  const auto limit = static_cast<uint64_t>(variables.Number("sql_select_limit"));
+  if (!select.limit && limit != kNoLimit) plan.root = logical::MakeNode(logical::Limit{0, limit}, std::move(plan.root));
+  return plan;
+}
+
+}  // namespace
+
+void RunWithRetries(const StatementCall& call, const std::function<void(StatementEnvironment&)>& attempt) {
   int lost_backends = 0;
   std::string promoted;
   bool was_refused = false;
@@ -37,19 +43,11 @@ void RunWithRetries(const StatementCall& call, Attempt attempt) {
       if (error.code() == ErrorCode::kSourceRefused && environment.has_pushed_down() && call.result.Retract()) continue;
       if (error.code() != ErrorCode::kBackendLost) throw;
       call.services.membership.Recheck();
+      call.services.olap.tracker.RefreshAll();
       if (++lost_backends > kMaxLostBackends || !call.result.Retract()) throw;
     }
   }
 }
-
-logical::Plan BindQuery(const sql::Select& select, StatementEnvironment& environment, const Variables& variables) {
-  logical::Plan plan = BindSelect(select, environment);
-  const auto limit = static_cast<uint64_t>(variables.Number("sql_select_limit"));
-  if (!select.limit && limit != kNoLimit) plan.root = logical::MakeNode(logical::Limit{0, limit}, std::move(plan.root));
-  return plan;
-}
-
-}  // namespace
 
 void RunPlan(logical::Plan plan, const StatementEnvironment& environment, const StatementCall& call) {
   Optimize(plan);

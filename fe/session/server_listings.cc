@@ -18,15 +18,20 @@ Listing ListBackends(const ListingRequest& request) {
                    {"ErrMsg", kString},
                    {"Version", kString},
                    {"CpuCores", kInt},
-                   {"NumRunningQueries", kInt}}};
+                   {"NumRunningQueries", kInt},
+                   {"TabletNum", kBigInt},
+                   {"DataUsedCapacity", kBigInt}}};
   for (const Backend& backend : request.services.membership.All()) {
     const rpc::BackendStatus& status = backend.status;
+    const ReplicaTracker::Usage usage = request.services.olap.tracker.UsageOf(backend.id);
     listing.rows.push_back(
         {Value::Integer(backend.id), Value::Text(backend.heartbeat.host), Value::Integer(backend.heartbeat.port),
          Value::Integer(status.be_port), Value::Integer(status.brpc_port),
          TimeOfDay(status.start_time, request.session), TimeOfDay(backend.last_heartbeat, request.session),
-         Value::Text(backend.is_alive ? "true" : "false"), Value::Text(backend.error), Value::Text(status.version),
-         Value::Integer(status.workers), Value::Integer(status.running_queries)});
+         Value::Text(backend.is_alive ? "true" : "false"),
+         Value::Text(backend.error.empty() ? usage.error : backend.error), Value::Text(status.version),
+         Value::Integer(status.workers), Value::Integer(status.running_queries), Value::Integer(usage.replicas),
+         Value::Integer(usage.bytes)});
   }
   return listing;
 }

@@ -4,6 +4,7 @@
 #include "fe/cluster/membership.h"
 #include "fe/coordinator/coordinator.h"
 #include "fe/es/metadata_sync.h"
+#include "fe/olap/olap_cluster.h"
 #include "fe/session/process_list.h"
 
 namespace trawl::fe {
@@ -14,6 +15,7 @@ struct Services {
   MetadataSync& sync;
   Membership& membership;
   Coordinator& coordinator;
+  OlapCluster& olap;
   ProcessList& processes;
 };
 

@@ -23,19 +23,22 @@ void Session::ExecuteNext(std::string_view sql, size_t& position, bool may_be_fo
   if (!may_be_followed && sql::HasStatement(sql, position)) {
     sql::FailSyntax(sql, position, "this connection has not asked for several statements in one query");
   }
+  Execute(statement, sql::MaskSecrets(Abbreviate(Trim(sql.substr(begin, position - begin)), kMaxListedBytes)), result);
+}
+
+void Session::Execute(const sql::Statement& statement, std::string text, ResultWriter& result) {
   const auto timeout = static_cast<int64_t>(std::min<Int128>(state_.variables.Number("query_timeout"), INT32_MAX));
-  services_.processes.BeginStatement(
-      state_.id, sql::MaskSecrets(Abbreviate(Trim(sql.substr(begin, position - begin)), kMaxListedBytes)),
-      std::chrono::seconds(timeout));
+  services_.processes.BeginStatement(state_.id, std::move(text), std::chrono::seconds(timeout));
   const absl::Cleanup end = [&] { services_.processes.EndStatement(state_.id, state_.database); };
-  std::visit([&](const auto& kind) { Execute(kind, {services_, state_, result}); }, statement);
+  std::visit([&](const auto& kind) { fe::Execute(kind, {services_, state_, result}); }, statement);
 }
 
 void Session::UseDatabase(const std::string& name, ResultWriter& result) {
   const std::vector<std::string_view> parts = Split(name, ".");
   const bool is_qualified = parts.size() == 2 && services_.catalog.snapshot()->databases.Find(name) == nullptr;
-  Execute(sql::Use{sql::ObjectKind::kDatabase, is_qualified ? sql::Name(parts.begin(), parts.end()) : sql::Name{name}},
-          {services_, state_, result});
+  fe::Execute(
+      sql::Use{sql::ObjectKind::kDatabase, is_qualified ? sql::Name(parts.begin(), parts.end()) : sql::Name{name}},
+      {services_, state_, result});
   services_.processes.EndStatement(state_.id, state_.database);
 }
 
@@ -43,6 +46,7 @@ std::vector<ColumnDef> Session::KnownColumns(const std::string& table) const {
   const QueryState no_query("", 0);
   const TableOpener tables(services_.catalog, services_.sync, no_query);
   const TableName name = state_.TableNamed({table});
+  if (const OlapTablePtr olap = services_.catalog.snapshot()->FindOlapTable(name)) return olap->schema->definitions();
   const std::shared_ptr<const EsTable> last_seen = tables.OpenAsLastSeen(name);
   return last_seen ? last_seen->columns() : tables.Define(name).columns;
 }

@@ -15,6 +15,10 @@ struct SessionState {
   std::string catalog;   // empty for the default one
   std::string database;  // empty for none
   Variables variables;
+  bool has_begun = false;    // since the last COMMIT or ROLLBACK
+  bool has_written = false;  // where the client takes a transaction to be open
+
+  void NoteWrite() { has_written |= has_begun || variables.Number("autocommit") == 0; }
 
   // Fill in what the name leaves out. A database's name comes back with no table, and an empty one is the current.
   TableName DatabaseNamed(const sql::Name& name) const;

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "fe/binder/binder.h"
 #include "fe/session/statements.h"
 
@@ -31,6 +33,12 @@ void Execute(const sql::Set& set, const StatementCall& call) {
     }
   }
   call.session = std::move(changed);
+}
+
+void Execute(sql::TransactionControl control, const StatementCall& call) {
+  call.session.has_begun = control == sql::TransactionControl::kBegin;
+  if (std::exchange(call.session.has_written, false) && control == sql::TransactionControl::kRollback)
+    Fail(ErrorCode::kCannotRollBack, "Nothing was rolled back: in Trawl each statement commits as it ends");
 }
 
 void Execute(const sql::Kill& kill, const StatementCall& call) {

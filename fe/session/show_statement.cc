@@ -25,10 +25,14 @@ Value TimeOfDay(int64_t seconds, const SessionState& session) {
 void Execute(const sql::Show& show, const StatementCall& call) {
   using enum sql::Show::Subject;
   static const std::map<sql::Show::Subject, Listing (*)(const ListingRequest&)> kListings = {
-      {kBackends, ListBackends},           {kCatalogs, ListCatalogs},       {kColumns, ListColumns},
-      {kCreateCatalog, ListCreateCatalog}, {kCreateTable, ListCreateTable}, {kDatabases, ListDatabases},
-      {kFunctions, ListFunctions},         {kProcessList, ListProcesses},   {kTables, ListTables},
-      {kTableStatus, ListTableStatus},     {kVariables, ListVariables},     {kWarnings, ListWarnings}};
+      {kBackends, ListBackends},       {kCatalogs, ListCatalogs},
+      {kColumns, ListColumns},         {kCreateCatalog, ListCreateCatalog},
+      {kCreateTable, ListCreateTable}, {kDatabases, ListDatabases},
+      {kFunctions, ListFunctions},     {kProcessList, ListProcesses},
+      {kTables, ListTables},           {kIndexes, ListIndexes},
+      {kPartitions, ListPartitions},   {kTablets, ListTablets},
+      {kTableStatus, ListTableStatus}, {kVariables, ListVariables},
+      {kWarnings, ListWarnings}};
   StatementEnvironment environment(call.services, call.session);
   const Listing listing = kListings.at(show.subject)({show, call.services, call.session, environment});
 
@@ -39,7 +43,7 @@ void Execute(const sql::Show& show, const StatementCall& call) {
   for (const std::vector<Value>& row : listing.rows) {
     if (pattern.Matches(ToText(row[0], types[0]))) rows.AppendRow(row);
   }
-  RunPlan(BindRows(listing.columns, rows.Finish(), show.where, environment), environment, call);
+  RunPlan(BindRows(listing.columns, rows.Finish(), show.clauses, environment), environment, call);
 }
 
 }  // namespace trawl::fe

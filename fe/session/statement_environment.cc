@@ -1,15 +1,12 @@
 #include "fe/session/statement_environment.h"
 
 #include <optional>
-#include <random>
+
+#include "core/base/random.h"
+#include "fe/olap/olap_table.h"
 
 namespace trawl::fe {
 namespace {
-
-std::string NewQueryId() {
-  thread_local std::mt19937_64 random((uint64_t{std::random_device()()} << 32) | std::random_device()());
-  return fmt::format("trawl-{:016x}", random());
-}
 
 SessionFacts FactsOf(const SessionState& session) {
   const auto now = std::chrono::time_point_cast<std::chrono::microseconds>(std::chrono::system_clock::now());
@@ -33,17 +30,29 @@ StatementEnvironment::StatementEnvironment(const Services& services, const Sessi
     : services_(services),
       session_(session),
       facts_(FactsOf(session)),
-      query_(std::make_shared<QueryState>(NewQueryId(), MemoryLimitOf(session))),
+      query_(std::make_shared<QueryState>(fmt::format("trawl-{:016x}", RandomBits()), MemoryLimitOf(session))),
       tables_(services.catalog, services.sync, *query_) {
   services.processes.SetQuery(session.id, query_);
 }
 
+const std::vector<Backend>& StatementEnvironment::backends() const {
+  if (!backends_) backends_ = services_.membership.Live();
+  return *backends_;
+}
+
+std::shared_ptr<const Table> StatementEnvironment::OpenOlap(const std::string& name, OlapTablePtr table) const {
+  return std::make_shared<const OlapTable>(name, std::move(table), backends(),
+                                           session_.variables.Number("enable_local_index") != 0, services_.olap.tracker,
+                                           services_.olap.samples);
+}
+
 std::shared_ptr<const Table> StatementEnvironment::OpenTable(const sql::Name& name) {
-  if (opened_.empty()) backends_ = services_.membership.Live();
+  if (!snapshot_) snapshot_ = services_.catalog.snapshot();
   const Variables& variables = session_.variables;
   const TableName named = session_.TableNamed(name);
+  if (OlapTablePtr table = snapshot_->FindOlapTable(named)) return OpenOlap(named.table, std::move(table));
   const ReadSettings settings{facts_.time_zone, may_push_down_ && variables.Number("enable_es_pushdown") != 0,
-                              variables.ForcedReadPath(), backends_};
+                              variables.ForcedReadPath(), backends()};
   return opened_.emplace_back(named, tables_.Open(named, settings)).second;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "fe/binder/environment.h"
@@ -22,8 +23,10 @@ class StatementEnvironment final : public Environment {
 
   const std::shared_ptr<QueryState>& query() const { return query_; }
   const TableOpener& tables() const { return tables_; }
-  // Those that were alive when the first table was opened.
-  const std::vector<Backend>& backends() const { return backends_; }
+  std::shared_ptr<const Table> OpenOlap(const std::string& name, OlapTablePtr table) const;
+
+  // Those that were alive when it was first called.
+  const std::vector<Backend>& backends() const;
 
   // Tables opened after this are read with no filter or aggregate pushed.
   void ForgoPushdown() { may_push_down_ = false; }
@@ -38,7 +41,8 @@ class StatementEnvironment final : public Environment {
   const SessionFacts facts_;
   const std::shared_ptr<QueryState> query_;
   const TableOpener tables_;
-  std::vector<Backend> backends_;
+  mutable std::optional<std::vector<Backend>> backends_;
+  std::shared_ptr<const Snapshot> snapshot_;  // taken with the first table, so that all OLAP tables are of one moment
   bool may_push_down_ = true;
   std::vector<std::pair<TableName, std::shared_ptr<const EsTable>>> opened_;
 };

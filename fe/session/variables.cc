@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
+#include "core/column/decimal.h"
 #include "core/column/format.h"
 #include "core/column/time_zone.h"
 #include "core/expr/build.h"
@@ -32,6 +33,11 @@ ExprPtr Count(const Expr&, const std::string& text) {
   return ParseInteger<uint64_t>(text) ? MakeNumber(text) : nullptr;
 }
 
+ExprPtr Ratio(const Expr&, const std::string& text) {
+  const double ratio = ParseFloating<double>(text).value_or(-1);
+  return ratio >= 0 && ratio <= 1 ? MakeLiteral(kDouble, Value::Double(ratio)) : nullptr;
+}
+
 ExprPtr Zone(const Expr&, const std::string& text) {
   TimeZone::Named(text);
   return MakeString(text);
@@ -58,6 +64,8 @@ const std::map<std::string, Definition>& Definitions() {
       {"enable_es_pushdown", {MakeBoolean(true), Switch}},
       {"enable_es_cache", {MakeBoolean(true), Switch}},
       {"es_read_path", {MakeString("auto"), ReadPathName}},
+      {"enable_local_index", {MakeBoolean(true), Switch}},
+      {"insert_max_filter_ratio", {MakeNumber("0e0"), Ratio}},
       {"query_timeout", {MakeInteger(0), Count}},
       {"query_mem_limit", {MakeInteger(int64_t{8} << 30), Count}},
       {"sql_select_limit", {MakeNumber("18446744073709551615"), Count}},
@@ -77,6 +85,7 @@ const std::map<std::string, Definition>& Definitions() {
       {"init_connect", {MakeString(""), nullptr}},
       {"interactive_timeout", {MakeInteger(28'800), Count}},
       {"license", {MakeString(""), nullptr}},
+      {"local_infile", {MakeBoolean(true), nullptr}},
       {"lower_case_table_names", {MakeInteger(0), nullptr}},
       {"max_allowed_packet", {MakeInteger(kMaxPacketBytes), nullptr}},
       {"max_join_size", {MakeInteger(INT64_MAX), Count}},

@@ -88,7 +88,7 @@ struct CreateDatabase {
   bool if_not_exists;
 };
 
-struct CreateTable {
+struct CreateEsTable {
   Name name;
   bool if_not_exists;
   std::vector<ColumnDef> columns;
@@ -149,9 +149,12 @@ struct Show {
     kCreateTable,
     kDatabases,
     kFunctions,
+    kIndexes,
+    kPartitions,
     kProcessList,
     kTables,
     kTableStatus,
+    kTablets,
     kVariables,
     kWarnings,
   };
@@ -159,8 +162,9 @@ struct Show {
   Subject subject = Subject::kBackends;
   bool is_full = false;
   Name name;
+  std::vector<std::string> partitions;
   std::optional<std::string> like;
-  std::optional<Expr> where;
+  Select clauses;  // its WHERE, ORDER BY and LIMIT
 };
 
 struct Kill {
@@ -168,10 +172,7 @@ struct Kill {
   bool only_query;
 };
 
-// BEGIN, COMMIT and ROLLBACK, which have nothing to do while no statement writes rows.
-struct TransactionControl {};
-
-using Statement = std::variant<Select, Explain, CreateDatabase, CreateTable, CreateCatalog, Drop, AlterProperties,
-                               AlterBackends, CreateImage, Use, Set, Show, Kill, TransactionControl>;
+// Each statement commits by itself, so these only keep track of what a ROLLBACK could not undo.
+enum class TransactionControl : uint8_t { kBegin, kCommit, kRollback };
 
 }  // namespace trawl::sql

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "fe/sql/ast.h"
+#include <optional>
+
+#include "fe/sql/statement.h"
 #include "fe/sql/token_cursor.h"
 
 namespace trawl::sql {
@@ -28,10 +30,38 @@ Expr Call(std::string function, Children... children) {
 ColumnDef ParseType(TokenCursor& in);
 
 Select ParseSelect(TokenCursor& in);
+void ParseOrderAndLimit(TokenCursor& in, Select& select);
+
+// In parentheses.
+Properties ParseProperties(TokenCursor& in);
+Names ParseColumnNames(TokenCursor& in);
+
+// These begin after COMMENT, and after the index's name.
+std::string ParseComment(TokenCursor& in);
+IndexSpec ParseIndexBody(TokenCursor& in, IndexSpec index);
+
+ColumnSpec ParseColumn(TokenCursor& in);
+PartitionSpec ParsePartition(TokenCursor& in);
+
+// Each gives nothing if its clause is not there.
+std::optional<size_t> ParseBuckets(TokenCursor& in);
+Names ParsePartitionNames(TokenCursor& in);
 
 // Each begins after its first keyword.
 Statement ParseCreate(TokenCursor& in);
 Statement ParseDrop(TokenCursor& in);
 Statement ParseAlter(TokenCursor& in);
+RenameTables ParseRename(TokenCursor& in);
+Insert ParseInsert(TokenCursor& in);
+Insert ParseTruncate(TokenCursor& in);
+Modify ParseUpdate(TokenCursor& in);
+Modify ParseDelete(TokenCursor& in);
+Load ParseLoad(TokenCursor& in);
+
+// Each begins after TABLE or INDEX, and the first after the name too.
+Statement ParseAlterTable(TokenCursor& in, Name name);
+Statement ParseCreateTable(TokenCursor& in, bool is_external);
+AlterTable ParseCreateIndex(TokenCursor& in);
+AlterTable ParseDropIndex(TokenCursor& in);
 
 }  // namespace trawl::sql

@@ -28,7 +28,6 @@ class Lexer {
 
   // Returns false at the end of the SQL.
   bool SkipBlanks() {
-    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     while (at_ < sql_.size()) {
       if (IsSpace(Peek())) {
         ++at_;
@@ -106,8 +105,6 @@ class Lexer {
   }
 
   std::string Quoted(char quote) {
-    constexpr std::string_view kEscapes = "0bnrtZ";
-    constexpr std::string_view kEscaped{"\0\b\n\r\t\x1A", kEscapes.size()};
     const size_t begin = at_++;
     std::string contents;
     while (at_ < sql_.size()) {
@@ -118,7 +115,7 @@ class Lexer {
       } else if (c == '\\' && quote != '`' && at_ < sql_.size()) {
         c = sql_[at_++];
         if (c == '%' || c == '_') contents += '\\';  // kept for LIKE
-        if (const size_t escape = kEscapes.find(c); escape != std::string_view::npos) c = kEscaped[escape];
+        c = Unescape(c);
       }
       contents += c;
     }

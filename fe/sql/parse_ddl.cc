@@ -4,68 +4,6 @@
 namespace trawl::sql {
 namespace {
 
-Properties ParseProperties(TokenCursor& in) {
-  in.Expect("(");
-  Properties properties;
-  while (!in.Accept(")")) {
-    std::string key = in.ExpectString("the name of a property");
-    in.Expect("=");
-    const bool is_bare = in.Is(TokenKind::kNumber) || in.SeesAny({"TRUE", "FALSE"});
-    properties.emplace_back(std::move(key), is_bare ? in.Take().text : in.ExpectString("a value"));
-    if (!in.Sees(")")) in.Expect(",");
-  }
-  return properties;
-}
-
-std::string ParseComment(TokenCursor& in) {
-  in.Accept("=");
-  return in.ExpectString("a comment");
-}
-
-ColumnDef ParseColumn(TokenCursor& in) {
-  std::string name = in.ExpectIdentifier("a column name");
-  ColumnDef column = ParseType(in);
-  column.name = std::move(name);
-  while (true) {
-    if (in.Accept("NOT NULL")) {
-      column.nullable = false;
-    } else if (in.Accept("COMMENT")) {
-      column.comment = ParseComment(in);
-    } else if (!in.AcceptAny({"NULL", "DEFAULT NULL"})) {
-      if (in.Sees("DEFAULT"))
-        TokenCursor::FailUnsupported("DEFAULT on an external table, where a missing field is NULL");
-      return column;
-    }
-  }
-}
-
-CreateTable ParseCreateTable(TokenCursor& in) {
-  CreateTable table{{}, in.Accept("IF NOT EXISTS")};
-  table.name = in.ExpectName("a table name");
-  if (in.Accept("(")) {
-    table.columns = in.List([&] { return ParseColumn(in); });
-    in.Expect(")");
-  }
-  if (!in.Accept("ENGINE")) TokenCursor::FailUnsupported("local tables; write ENGINE = ELASTICSEARCH");
-  in.Accept("=");
-  if (!in.AcceptAny({"ELASTICSEARCH", "OPENSEARCH", "ES"})) {
-    TokenCursor::FailUnsupported(
-        fmt::format("the engine {}; write ENGINE = ELASTICSEARCH", Abbreviate(in.Peek().text)));
-  }
-  while (true) {
-    if (in.Accept("COMMENT")) {
-      table.comment = ParseComment(in);
-    } else if (in.Accept("PARTITION BY RANGE (")) {  // StarRocks prints this, and it means nothing there either
-      in.List([&] { return in.ExpectIdentifier("a column name"); });
-      in.Expect(") ( )");
-    } else if (in.Accept("PROPERTIES")) {
-      table.properties = ParseProperties(in);
-    } else {
-      return table;
-    }
-  }
-}
-
 CreateCatalog ParseCreateCatalog(TokenCursor& in) {
   CreateCatalog catalog{"", in.Accept("IF NOT EXISTS")};
   catalog.name = in.ExpectIdentifier("a catalog name");
@@ -87,25 +25,47 @@ Statement ParseAlterSystem(TokenCursor& in) {
 
 }  // namespace
 
+Properties ParseProperties(TokenCursor& in) {
+  in.Expect("(");
+  Properties properties;
+  while (!in.Accept(")")) {
+    std::string key = in.ExpectString("the name of a property");
+    in.Expect("=");
+    const bool is_bare = in.Is(TokenKind::kNumber) || in.SeesAny({"TRUE", "FALSE"});
+    properties.emplace_back(std::move(key), is_bare ? in.Take().text : in.ExpectString("a value"));
+    if (!in.Sees(")")) in.Expect(",");
+  }
+  return properties;
+}
+
+std::string ParseComment(TokenCursor& in) {
+  in.Accept("=");
+  return in.ExpectString("a comment");
+}
+
 Statement ParseCreate(TokenCursor& in) {
   if (in.AcceptAny({"DATABASE", "SCHEMA"})) {
     const bool if_not_exists = in.Accept("IF NOT EXISTS");
     return CreateDatabase{in.ExpectName("a database name"), if_not_exists};
   }
-  in.Accept("EXTERNAL");
+  if (in.SeesAny({"UNIQUE INDEX", "FULLTEXT INDEX", "MATERIALIZED VIEW", "TEMPORARY TABLE"}))
+    TokenCursor::FailUnsupported(ToUpper(fmt::format("CREATE {} {}", in.Peek().text, in.Peek(1).text)));
+  if (in.AcceptAny({"INDEX", "LOCAL INDEX"})) return ParseCreateIndex(in);
+  const bool is_external = in.Accept("EXTERNAL");
   if (in.Accept("CATALOG")) return ParseCreateCatalog(in);
-  if (!in.Accept("TABLE")) in.FailExpecting("DATABASE, TABLE or CATALOG");
-  return ParseCreateTable(in);
+  if (!in.Accept("TABLE")) in.FailExpecting("DATABASE, TABLE, INDEX or CATALOG");
+  return ParseCreateTable(in, is_external);
 }
 
 Statement ParseDrop(TokenCursor& in) {
+  if (in.Accept("INDEX")) return ParseDropIndex(in);
   Drop drop{ObjectKind::kTable};
   if (in.AcceptAny({"DATABASE", "SCHEMA"})) {
     drop.kind = ObjectKind::kDatabase;
   } else if (in.Accept("CATALOG")) {
     drop.kind = ObjectKind::kCatalog;
   } else if (!in.Accept("TABLE")) {
-    in.FailExpecting("DATABASE, TABLE or CATALOG");
+    in.FailExpecting("DATABASE, TABLE, INDEX or CATALOG");
   }
   drop.if_exists = in.Accept("IF EXISTS");
   drop.name = drop.kind == ObjectKind::kCatalog ? Name{in.ExpectIdentifier("a name")} : in.ExpectName("a name");
@@ -118,6 +78,7 @@ Statement ParseAlter(TokenCursor& in) {
   const bool is_catalog = in.Accept("CATALOG");
   if (!is_catalog && !in.Accept("TABLE")) in.FailExpecting("SYSTEM, TABLE or CATALOG");
   Name name = is_catalog ? Name{in.ExpectIdentifier("a name")} : in.ExpectName("a name");
+  if (!is_catalog && !in.Sees("SET")) return ParseAlterTable(in, std::move(name));
   in.Expect("SET");
   in.Accept("PROPERTIES");
   return AlterProperties{is_catalog ? ObjectKind::kCatalog : ObjectKind::kTable, std::move(name), ParseProperties(in)};

@@ -54,6 +54,8 @@ OrderItem ParseOrderItem(TokenCursor& in) {
   return item;
 }
 
+}  // namespace
+
 void ParseOrderAndLimit(TokenCursor& in, Select& select) {
   if (in.SeesAny({"UNION", "INTERSECT", "EXCEPT"})) TokenCursor::FailUnsupported(ToUpper(in.Peek().text));
   if (in.Accept("ORDER BY")) select.order_by = in.List([&] { return ParseOrderItem(in); });
@@ -65,8 +67,6 @@ void ParseOrderAndLimit(TokenCursor& in, Select& select) {
     select.offset = in.ExpectCount("a number of rows");
   }
 }
-
-}  // namespace
 
 Select ParseSelect(TokenCursor& in) {
   const TokenCursor::Nesting nesting(in);

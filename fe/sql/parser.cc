@@ -73,7 +73,13 @@ Show ParseShow(TokenCursor& in) {
                                                                                     {"DATABASES", kDatabases},
                                                                                     {"SCHEMAS", kDatabases},
                                                                                     {"FUNCTIONS", kFunctions},
+                                                                                    {"INDEX", kIndexes},
+                                                                                    {"INDEXES", kIndexes},
+                                                                                    {"KEYS", kIndexes},
+                                                                                    {"PARTITIONS", kPartitions},
                                                                                     {"PROCESSLIST", kProcessList},
+                                                                                    {"TABLET", kTablets},
+                                                                                    {"TABLETS", kTablets},
                                                                                     {"TABLES", kTables},
                                                                                     {"TABLE STATUS", kTableStatus},
                                                                                     {"VARIABLES", kVariables},
@@ -86,14 +92,18 @@ Show ParseShow(TokenCursor& in) {
     in.FailExpecting("one of " + JoinWith(kSubjects, ", ", [](const auto& entry) { return entry.first; }));
   }
   show.subject = found->second;
-  if (show.subject == kColumns && !in.SeesAny({"FROM", "IN"})) in.Expect("FROM");
+  const bool is_of_table =
+      show.subject == kColumns || show.subject == kIndexes || show.subject == kPartitions || show.subject == kTablets;
+  if (is_of_table && !in.SeesAny({"FROM", "IN"})) in.Expect("FROM");
   if (show.subject == kCreateTable || show.subject == kCreateCatalog) show.name = in.ExpectName("a name");
   while (in.AcceptAny({"FROM", "IN"})) {
     const Name outer = in.ExpectName("a name");
     show.name.insert(show.name.begin(), outer.begin(), outer.end());
   }
+  if (show.subject == kTablets) show.partitions = ParsePartitionNames(in);
   if (in.Accept("LIKE")) show.like = in.ExpectString("a pattern");
-  if (in.Accept("WHERE")) show.where = ParseExpr(in);
+  if (in.Accept("WHERE")) show.clauses.where = ParseExpr(in);
+  ParseOrderAndLimit(in, show.clauses);
   return show;
 }
 
@@ -118,13 +128,18 @@ Statement ParseAny(TokenCursor& in) {
     const bool only_query = !in.Accept("CONNECTION") && in.Accept("QUERY");
     return Kill{in.ExpectCount("a connection id"), only_query};
   }
+  using enum TransactionControl;
+  const TransactionControl control = in.Sees("COMMIT") ? kCommit : in.Sees("ROLLBACK") ? kRollback : kBegin;
   if (in.AcceptAny({"BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK"})) {
     in.AcceptAny({"WORK", "READ ONLY", "READ WRITE"});
-    return TransactionControl();
+    return control;
   }
-  if (in.SeesAny({"INSERT", "UPDATE", "DELETE", "REPLACE", "TRUNCATE", "LOAD"})) {
-    TokenCursor::FailUnsupported(ToUpper(in.Peek().text) + "; Elasticsearch tables are read-only");
-  }
+  if (in.AcceptAny({"INSERT", "REPLACE"})) return ParseInsert(in);
+  if (in.Accept("UPDATE")) return ParseUpdate(in);
+  if (in.Accept("DELETE")) return ParseDelete(in);
+  if (in.Accept("TRUNCATE")) return ParseTruncate(in);
+  if (in.Accept("LOAD")) return ParseLoad(in);
+  if (in.Accept("RENAME")) return ParseRename(in);
   if (in.Is(TokenKind::kEnd)) Fail(ErrorCode::kEmptyQuery, "Query was empty");
   in.FailExpecting("a statement");
 }

@@ -52,6 +52,14 @@ class WithSales(ClusterTest):
         refused = self.command_line(program, "", "nowhere", check=False)
         self.assertIn("ERROR 1049 (42000)", refused.stderr)
 
+        (self.dir / "items.csv").write_text("1,té\n2,bun\n")
+        load = f"LOAD DATA LOCAL INFILE '{self.dir}/items.csv' INTO TABLE items FIELDS TERMINATED BY ',';"
+        script = f"CREATE TABLE items (id INT, name STRING); {load} SELECT max(name), count(*) FROM items;"
+        self.assertIn("té\t2\n", self.command_line(program, script, "--local-infile=1", "shop").stdout)
+        self.assertIn(
+            "--local-infile", self.command_line(program, load, "--local-infile=0", "shop", check=False).stderr
+        )
+
 
 class DebianClients(WithSales):
     def test_mariadb(self):
@@ -64,6 +72,8 @@ class DebianClients(WithSales):
             cursor.execute("SELECT *, 1e0 / 4, date(sold), NULL FROM sales WHERE item IN (%s, %s)", ("té", "it's \\"))
             sold = datetime.datetime(2024, 1, 2, 3, 4, 5, 678000)
             self.assertEqual(cursor.fetchall(), (("té", decimal.Decimal("1.50"), sold, 1, 0.25, sold.date(), None),))
+            cursor.execute("CREATE TABLE stock (item STRING, count INT)")
+            self.assertEqual(cursor.executemany("INSERT INTO stock VALUES (%s, %s)", [("té", 1), ("bun", None)]), 2)
             self.assertFalse(connection.get_autocommit())
             connection.commit()
             connection.ping(reconnect=False)

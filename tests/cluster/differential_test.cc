@@ -220,11 +220,6 @@ class QueryMaker {
   RandomIndices& data_;
 };
 
-int Setting(const char* name, int otherwise) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::stoi(text) : otherwise;
-}
-
 // -0 and 0 are one value, of which a group or a minimum may show either.
 Rows RowsOf(SqlClient& sql, const std::string& query) {
   static const std::regex kNegativeZero("(^| )-0( |$)");
@@ -239,8 +234,8 @@ TEST(Differential, EveryReadModeAgreesWithTheDocuments) {
   const SearchServer server;
   MiniCluster cluster;
   SqlClient sql = cluster.Connect();
-  const int first_seed = Setting("TRAWL_TEST_SEED", 1);
-  for (int seed = first_seed; seed < first_seed + Setting("TRAWL_TEST_ROUNDS", 8); ++seed) {
+  const int first_seed = NumberFromEnvironment("TRAWL_TEST_SEED", 1);
+  for (int seed = first_seed; seed < first_seed + NumberFromEnvironment("TRAWL_TEST_ROUNDS", 8); ++seed) {
     Dice dice(seed);
     RandomIndices data(dice, server, "random-");
     sql.Run("DROP TABLE IF EXISTS t");

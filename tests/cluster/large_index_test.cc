@@ -3,6 +3,7 @@
 #include <mysql.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "tests/cluster/fixture.h"
 

@@ -74,7 +74,7 @@ class SqlFile : public testing::Test {
 
   void Run(const Step& step) {
     const std::vector<std::string_view> words = Split(step.head, " ");
-    if (words[0] == "PUT" || words[0] == "POST" || words[0] == "DELETE") {
+    if (words.size() > 1 && words[1].starts_with('/')) {
       server_.Call(std::string(words[0]), std::string(words[1]), JoinWith(step.body, "", std::identity()));
     } else if (words[0] == "DOCUMENTS") {
       Load(std::string(words[1]), step.body);

@@ -5,9 +5,11 @@
 
 namespace trawl::test {
 
-bool Daemon::Start() {
+bool Daemon::Start(const std::vector<std::string>& more_flags) {
   Kill();
-  process_ = std::make_unique<Process>(command_, log_);
+  std::vector<std::string> command = command_;
+  command.insert(command.end(), more_flags.begin(), more_flags.end());
+  process_ = std::make_unique<Process>(command, log_);
   const auto is_ready = [&] { return process_->Output().find("is ready") != std::string::npos; };
   return Eventually([&] { return is_ready() || !process_->IsRunning(); }) && is_ready();
 }
@@ -18,8 +20,8 @@ MiniCluster::MiniCluster(const std::vector<std::string>& backend_hosts, const st
     if (!daemon.Start()) Fail(ErrorCode::kOther, "A daemon did not start: {}", daemon.process().Output());
   };
   const Address frontend{"127.0.0.1", FreePort()};
-  start({TRAWL_FE, "--query_port", std::to_string(frontend.port), "--meta_dir", meta_dir(),
-         "--es_state_sync_interval_second", "1"},
+  start({TRAWL_FE, "--query_port", std::to_string(frontend.port), "--http_port", std::to_string(http_port_),
+         "--meta_dir", meta_dir(), "--es_state_sync_interval_second", "1"},
         frontend);
   SqlClient admin(frontend.port);
   admin.Run("CREATE DATABASE test");
@@ -34,6 +36,8 @@ MiniCluster::MiniCluster(const std::vector<std::string>& backend_hosts, const st
                                         std::to_string(FreePort()),
                                         "--brpc_port",
                                         std::to_string(FreePort()),
+                                        "--storage_root_path",
+                                        storage_dir(daemons_.size() - 1),
                                         "--worker_threads",
                                         "2"};
     command.insert(command.end(), backend_flags.begin(), backend_flags.end());
@@ -63,7 +67,8 @@ const std::vector<std::string>& ReadModes() {
     std::vector<std::string> modes;
     for (const char* path : {"auto", "source", "docvalues", "packed"}) {
       for (const char* pushdown : {"true", "false"})
-        modes.push_back(fmt::format("SET es_read_path = '{}', enable_es_pushdown = {}", path, pushdown));
+        modes.push_back(fmt::format("SET es_read_path = '{0}', enable_es_pushdown = {1}, enable_local_index = {1}",
+                                    path, pushdown));
     }
     return modes;
   }();

@@ -22,7 +22,7 @@ class Daemon {
   Process& process() const { return *process_; }
 
   // Starts it anew, killing it first if it runs. Returns once it is ready, or false once it has ended.
-  bool Start();
+  bool Start(const std::vector<std::string>& more_flags = {});
   void Kill() { process_.reset(); }
 
  private:
@@ -42,6 +42,9 @@ class MiniCluster {
   Daemon& backend(size_t number) { return daemons_[number + 1]; }
   std::filesystem::path meta_dir() const { return dir_ / "meta"; }
 
+  std::filesystem::path storage_dir(size_t backend) const { return dir_ / ("storage" + std::to_string(backend)); }
+  int http_port() const { return http_port_; }
+
   // A new connection, in the database `test`.
   SqlClient Connect(unsigned long flags = 0);
   // All that the daemons have logged since they last started.
@@ -49,6 +52,7 @@ class MiniCluster {
 
  private:
   TempDir dir_;
+  const int http_port_ = FreePort();
   std::deque<Daemon> daemons_;
 };
 

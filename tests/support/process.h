@@ -50,6 +50,8 @@ void RunCommand(const std::vector<std::string>& command);
 std::string ReadFile(const std::filesystem::path& path);
 void WriteFile(const std::filesystem::path& path, const std::string& bytes);
 
+int NumberFromEnvironment(const char* name, int otherwise);
+
 // A port that nothing listens on, and that the system does not hand out by itself.
 int FreePort();
 

@@ -13,6 +13,7 @@ SqlClient::SqlClient(int port, unsigned long flags, const std::string& user, con
     : handle_(mysql_init(nullptr), mysql_close) {
   const unsigned timeout_seconds = 120;
   mysql_options(handle(), MYSQL_OPT_READ_TIMEOUT, &timeout_seconds);
+  mysql_options(handle(), MYSQL_OPT_LOCAL_INFILE, nullptr);
   if (mysql_real_connect(handle(), "127.0.0.1", user.c_str(), password.c_str(), nullptr, port, nullptr, flags) ==
       nullptr) {
     Fail(static_cast<ErrorCode>(mysql_errno(handle())), "{}", mysql_error(handle()));

@@ -1,4 +1,4 @@
-#include "be/es/seq_no_pager.h"
+#include "core/es/seq_no_pager.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
@@ -7,7 +7,7 @@
 #include <optional>
 #include <set>
 
-namespace trawl::be {
+namespace trawl::es {
 namespace {
 
 RC_GTEST_PROP(SeqNoPager, CoversEveryNumberOnceInFewPagesAcrossGaps,
@@ -34,4 +34,4 @@ RC_GTEST_PROP(SeqNoPager, CoversEveryNumberOnceInFewPagesAcrossGaps,
 }
 
 }  // namespace
-}  // namespace trawl::be
+}  // namespace trawl::es

@@ -4,7 +4,7 @@
 
 #include "core/expr/expr.h"
 
-namespace trawl::es {
+namespace trawl {
 
 // An expression that never falls as its one column rises, such as `date(ts)` or a widening cast. Comparing it with
 // a constant is so a range of the column.
@@ -16,4 +16,4 @@ const Expr* MonotoneColumn(const Expr& expr);
 // column's greatest value if it never does. The column is exact or temporal. Nothing if `expr` fails on the way.
 std::optional<Int128> FirstValueReaching(const ExprPtr& expr, const Value& bound, bool strictly);
 
-}  // namespace trawl::es
+}  // namespace trawl

@@ -1,4 +1,4 @@
-#include "core/es/monotone.h"
+#include "core/expr/monotone.h"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 #include "core/expr/build.h"
 #include "core/expr/evaluate.h"
 
-namespace trawl::es {
+namespace trawl {
 namespace {
 
 bool IsConstant(const Expr& expr) { return expr.is_literal() && !expr.is_null(); }
@@ -70,4 +70,4 @@ std::optional<Int128> FirstValueReaching(const ExprPtr& expr, const Value& bound
   return low;
 }
 
-}  // namespace trawl::es
+}  // namespace trawl

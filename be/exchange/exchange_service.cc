@@ -1,8 +1,4 @@
-#include "be/exchange/exchange_server.h"
-
-#include <grpcpp/grpcpp.h>
-
-#include <thread>
+#include "be/exchange/exchange_service.h"
 
 #include "core/rpc/completion_loop.h"
 #include "proto/exchange.grpc.pb.h"
@@ -41,26 +37,15 @@ struct Call : std::enable_shared_from_this<Call> {
   bool is_over = false;  // the consumer has gone, or has had everything
 };
 
-}  // namespace
-
-class ExchangeServer::Service {
+class ExchangeService final : public rpc::AsyncService {
  public:
-  Service(const Address& address, StreamFinder find_stream) : find_stream_(std::move(find_stream)) {
-    grpc::ServerBuilder builder;
-    builder.AddListeningPort(address.ToString(), grpc::InsecureServerCredentials());
-    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    builder.RegisterService(&service_);
-    queue_ = builder.AddCompletionQueue();
-    server_ = builder.BuildAndStart();
-    if (!server_) Fail(ErrorCode::kOther, "cannot listen on {}; set another brpc_port", address.ToString());
-    Accept();
-    thread_ = std::jthread([this] { rpc::RunCompletions(*queue_); });
-  }
+  explicit ExchangeService(StreamFinder find_stream) : find_stream_(std::move(find_stream)) {}
 
-  void Stop() {
-    server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
-    queue_->Shutdown();
-    thread_.join();
+  grpc::Service& service() override { return service_; }
+
+  void Start(grpc::ServerCompletionQueue& queue) override {
+    queue_ = &queue;
+    Accept();
   }
 
  private:
@@ -71,7 +56,7 @@ class ExchangeServer::Service {
       if (call->stream) call->stream->Close();
     });
     call->context.AsyncNotifyWhenDone(when_done);
-    service_.RequestFetch(&call->context, &call->request, &call->writer, queue_.get(), queue_.get(),
+    service_.RequestFetch(&call->context, &call->request, &call->writer, queue_, queue_,
                           Tag([this, call, when_done](bool ok) {
                             if (ok) return Serve(*call);
                             delete static_cast<rpc::Completion*>(when_done);  // a call that never began never ends
@@ -90,14 +75,13 @@ class ExchangeServer::Service {
 
   const StreamFinder find_stream_;
   wire::ExchangeService::AsyncService service_;
-  std::unique_ptr<grpc::ServerCompletionQueue> queue_;
-  std::unique_ptr<grpc::Server> server_;
-  std::jthread thread_;
+  grpc::ServerCompletionQueue* queue_ = nullptr;
 };
 
-ExchangeServer::ExchangeServer(const Address& address, StreamFinder find_stream)
-    : service_(std::make_unique<Service>(address, std::move(find_stream))) {}
+}  // namespace
 
-ExchangeServer::~ExchangeServer() { service_->Stop(); }
+std::unique_ptr<rpc::AsyncService> MakeExchangeService(StreamFinder find_stream) {
+  return std::make_unique<ExchangeService>(std::move(find_stream));
+}
 
 }  // namespace trawl::be

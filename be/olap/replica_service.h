@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "be/storage/tablet_store.h"
+#include "core/rpc/async_service.h"
+
+namespace trawl::be {
+
+// Answers the calls of proto/replica.proto. `store` outlives it.
+std::unique_ptr<rpc::AsyncService> MakeReplicaService(TabletStore& store);
+
+}  // namespace trawl::be

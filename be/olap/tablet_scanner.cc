@@ -1,0 +1,235 @@
+#include "be/olap/tablet_scanner.h"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "be/storage/key_finder.h"
+#include "core/expr/evaluate.h"
+
+namespace trawl::be {
+namespace {
+
+constexpr size_t kPagesPerMorsel = 8;
+// Fewer rows than this are copied together, as each batch has a cost further on.
+constexpr size_t kFewRows = 256;
+constexpr int kMaxPagesPerCall = 256;
+
+// One driver's share at a time: some pages of a rowset, or of its index.
+struct Morsel {
+  int64_t tablet;
+  const Rowset* rowset;
+  const Segment* index;  // null to read the rows themselves
+  std::vector<RowIndex> pages;
+};
+
+struct Conjunct {
+  ExprPtr test;
+  std::set<size_t> columns;
+  bool is_in_index;
+};
+
+}  // namespace
+
+struct TabletScanner::Shared {
+  bool IsInIndex(size_t column) const { return std::ranges::count(scan->index_columns, scan->fields[column].id) > 0; }
+
+  void PlanFilter() {
+    std::set<size_t> tested;
+    for (const ExprPtr& test : scan->conjuncts) {
+      Conjunct& conjunct = conjuncts.emplace_back(Conjunct{test});
+      CollectColumns(*test, conjunct.columns);
+      conjunct.is_in_index = std::ranges::all_of(conjunct.columns, [&](size_t column) { return IsInIndex(column); });
+      tested.insert(conjunct.columns.begin(), conjunct.columns.end());
+    }
+    for (const size_t column : tested) {
+      if (scan->fields[column].id != olap::kTabletColumn)
+        ranges.emplace(column, olap::ValueRanges::Of(scan->conjuncts, column));
+    }
+    for (size_t column = 0; column < scan->fields.size(); ++column) index_covers &= IsInIndex(column);
+  }
+
+  void AddMorsels(int64_t tablet, const Rowset& rowset) {
+    const auto found = rowset.indexes.find(scan->index);
+    const Segment* index = found != rowset.indexes.end() ? found->second.get() : nullptr;
+    const Segment& segment = index != nullptr ? *index : *rowset.segment;
+    std::vector<RowIndex> pages(segment.pages());
+    std::iota(pages.begin(), pages.end(), 0);
+    for (const auto& [column, wanted] : ranges) {
+      if (index == nullptr || IsInIndex(column)) segment.PrunePages(scan->fields[column], wanted, pages);
+    }
+    pruned_pages += static_cast<int64_t>(segment.pages() - pages.size());
+    // A rowset's lookups stay together, so that each page of its rows is visited once.
+    const size_t step = index != nullptr && !index_covers ? pages.size() : kPagesPerMorsel;
+    for (size_t first = 0; first < pages.size(); first += step) {
+      const std::span some = std::span(pages).subspan(first, std::min(step, pages.size() - first));
+      morsels.push_back({tablet, &rowset, index, {some.begin(), some.end()}});
+    }
+  }
+
+  ColumnCache& cache;
+  const std::shared_ptr<const olap::Scan> scan;
+  const std::shared_ptr<QueryState> query;
+  const int node;
+
+  std::vector<Conjunct> conjuncts;
+  std::map<size_t, olap::ValueRanges> ranges;  // by column
+  bool index_covers = true;
+  std::vector<VersionPtr> versions;  // which keep the morsels' rowsets alive
+  std::vector<Morsel> morsels;
+  int64_t pruned_pages = 0;
+  std::atomic<size_t> next_morsel = 0;
+};
+
+class TabletScanner::PageSource final : public Source {
+ public:
+  explicit PageSource(std::shared_ptr<Shared> shared) : shared_(std::move(shared)), scan_(*shared_->scan) {
+    for (const size_t column : scan_.outputs) types_.push_back(scan_.fields[column].type);
+  }
+
+  Poll Next(Batch& batch, const Waker&) override {
+    BatchBuilder few(types_);
+    for (int pages = 0; pages < kMaxPagesPerCall && few.rows() < kBatchRows && HasPage(); ++pages) {
+      batch = ReadPage();
+      if (batch.rows >= kFewRows && few.rows() == 0) return Counted(Poll::kReady);
+      if (batch.rows > 0) few.Append(batch);
+    }
+    batch = few.Finish();
+    return Counted(batch.rows > 0 || HasPage() ? Poll::kReady : Poll::kDone);
+  }
+
+ private:
+  struct PageRead {
+    size_t page;
+    std::optional<Selection> found;  // by a lookup
+  };
+
+  // One page, whose columns are read only once they are needed.
+  class Page {
+   public:
+    Page(PageSource& source, const Segment& segment, size_t page)
+        : source_(source), segment_(segment), page_(page), batch_{{}, segment.RowsOfPage(page)} {
+      batch_.columns.resize(source.scan_.fields.size());
+    }
+
+    const Column& Get(size_t column) {
+      Column& held = batch_.columns[column];
+      if (held.size() > 0) return held;
+      const olap::Field& field = source_.scan_.fields[column];
+      if (field.id == olap::kTabletColumn)
+        return held = Column::Constant(kBigInt, Value::Integer(source_.morsel_->tablet), batch_.rows);
+      ++source_.column_pages_;
+      return held = segment_.Read(field, page_, &source_.shared_->cache);
+    }
+
+    void Filter(const Conjunct& conjunct, Selection& rows) {
+      if (rows.empty()) return;
+      for (const size_t column : conjunct.columns) Get(column);
+      KeepWhereTrue(*conjunct.test, batch_, rows);
+    }
+
+   private:
+    PageSource& source_;
+    const Segment& segment_;
+    const size_t page_;
+    Batch batch_;
+  };
+
+  Poll Counted(Poll poll) {
+    if (column_pages_ > 0)
+      shared_->query->profile().Add(shared_->node, "column_pages", std::exchange(column_pages_, 0));
+    return poll;
+  }
+
+  bool HasPage() {
+    while (reads_.empty()) {
+      const size_t next = shared_->next_morsel++;
+      if (next >= shared_->morsels.size()) return false;
+      morsel_ = &shared_->morsels[next];
+      if (morsel_->index != nullptr && !shared_->index_covers) {
+        LookUp();
+      } else {
+        for (const RowIndex page : morsel_->pages) reads_.push_back({page});
+      }
+    }
+    return true;
+  }
+
+  Column RowNumbers(size_t index_page) const {
+    return morsel_->index->Read(olap::Field{olap::kRowNumberColumn}, index_page, &shared_->cache);
+  }
+
+  Selection LiveIndexEntries(size_t page) const {
+    const Deletions& deleted = morsel_->rowset->deleted;
+    Selection entries = AllRows(morsel_->index->RowsOfPage(page));
+    if (deleted.size() == 0) return entries;
+    const Column numbers = RowNumbers(page);
+    const auto is_deleted = [&](RowIndex entry) { return deleted.Contains(numbers.view<int64_t>()[entry]); };
+    entries.resize(std::ranges::remove_if(entries, is_deleted).begin() - entries.begin());
+    return entries;
+  }
+
+  void LookUp() {
+    Selection rows;
+    for (const RowIndex number : morsel_->pages) {
+      shared_->query->ThrowIfAborted();
+      Page page(*this, *morsel_->index, number);
+      Selection entries = LiveIndexEntries(number);
+      for (const Conjunct& conjunct : shared_->conjuncts) {
+        if (conjunct.is_in_index) page.Filter(conjunct, entries);
+      }
+      if (entries.empty()) continue;
+      const Column numbers = RowNumbers(number);
+      for (const RowIndex entry : entries) rows.push_back(numbers.view<int64_t>()[entry]);
+    }
+    std::ranges::sort(rows);
+    ForEachPageOf(rows, [&](size_t page, Selection places) { reads_.push_back({page, std::move(places)}); });
+  }
+
+  Batch ReadPage() {
+    PageRead read = std::move(reads_.front());
+    reads_.pop_front();
+    const bool is_of_index = morsel_->index != nullptr && !read.found;
+    const Segment& segment = is_of_index ? *morsel_->index : *morsel_->rowset->segment;
+    const size_t size = segment.RowsOfPage(read.page);
+    Page page(*this, segment, read.page);
+    Selection rows = read.found    ? std::move(*read.found)
+                     : is_of_index ? LiveIndexEntries(read.page)
+                                   : morsel_->rowset->deleted.Survivors(read.page * kPageRows, size);
+    for (const Conjunct& conjunct : shared_->conjuncts) {
+      if (!read.found || !conjunct.is_in_index) page.Filter(conjunct, rows);
+    }
+    if (rows.empty()) return {};
+    Batch batch{{}, size};
+    batch.columns.reserve(scan_.outputs.size());
+    for (const size_t column : scan_.outputs) batch.columns.push_back(page.Get(column));
+    return rows.size() == size ? batch : batch.Take(Share(std::move(rows)));
+  }
+
+  const std::shared_ptr<Shared> shared_;
+  const olap::Scan& scan_;
+  std::vector<Type> types_;
+  const Morsel* morsel_ = nullptr;
+  std::deque<PageRead> reads_;  // what is left of morsel_
+  int64_t column_pages_ = 0;    // read, and not yet counted
+};
+
+TabletScanner::TabletScanner(TabletStore& store, std::shared_ptr<const olap::Scan> scan,
+                             const std::vector<olap::TabletVersion>& tablets, std::shared_ptr<QueryState> query,
+                             int node)
+    : shared_(new Shared{store.cache(), std::move(scan), std::move(query), node}) {
+  shared_->PlanFilter();
+  for (const auto& [tablet, version] : tablets) {
+    shared_->versions.push_back(store.Get(tablet)->At(version));
+    for (const RowsetPtr& rowset : shared_->versions.back()->rowsets) shared_->AddMorsels(tablet, *rowset);
+  }
+  shared_->query->profile().Add(node, "pruned_pages", shared_->pruned_pages);
+}
+
+std::unique_ptr<Source> TabletScanner::MakeSource() const { return std::make_unique<PageSource>(shared_); }
+
+}  // namespace trawl::be

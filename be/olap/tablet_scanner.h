@@ -1,0 +1,25 @@
+#pragma once
+
+#include "be/storage/tablet_store.h"
+#include "core/exec/operator.h"
+#include "core/olap/scan.h"
+
+namespace trawl::be {
+
+// This backend's tablets of one scan. Its sources take their pages in turn, and may outlive it.
+class TabletScanner {
+ public:
+  // Fails if a replica lacks its version.
+  TabletScanner(TabletStore& store, std::shared_ptr<const olap::Scan> scan,
+                const std::vector<olap::TabletVersion>& tablets, std::shared_ptr<QueryState> query, int node);
+
+  std::unique_ptr<Source> MakeSource() const;
+
+ private:
+  struct Shared;
+  class PageSource;
+
+  std::shared_ptr<Shared> shared_;
+};
+
+}  // namespace trawl::be

@@ -1,0 +1,83 @@
+#include "be/storage/segment.h"
+
+#include "be/storage/page_codec.h"
+#include "core/base/bytes.h"
+#include "core/column/hash.h"
+#include "proto/olap.pb.h"
+
+namespace trawl::be {
+
+void Segment::FailDamaged(std::string_view problem) const {
+  Fail(ErrorCode::kOther, "Segment {} is damaged: {}", blob_->name(), problem);
+}
+
+const Segment::Footer& Segment::footer() const {
+  if (has_footer_.load(std::memory_order_acquire)) return footer_;
+  const std::lock_guard lock(mutex_);
+  if (!has_footer_) footer_ = ReadFooter();
+  has_footer_ = true;
+  return footer_;
+}
+
+Segment::Footer Segment::ReadFooter() const {
+  const MemoryScope uncharged(nullptr);
+  if (blob_->size() < sizeof(SegmentTrailer)) FailDamaged("it has been cut short");
+  const size_t footer_end = blob_->size() - sizeof(SegmentTrailer);
+  const auto trailer = ByteReader(blob_->Read(footer_end, sizeof(SegmentTrailer)), "segment").Read<SegmentTrailer>();
+  if (trailer.magic != SegmentTrailer().magic || trailer.footer_bytes > footer_end) FailDamaged("it has no trailer");
+  if (trailer.format_version != SegmentTrailer().format_version)
+    FailDamaged(fmt::format("this release does not know its format version, {}", trailer.format_version));
+  const std::string bytes = blob_->Read(footer_end - trailer.footer_bytes, trailer.footer_bytes);
+  stored::SegmentFooter record;
+  if (HashBytes(bytes) != trailer.footer_checksum || !record.ParseFromString(bytes))
+    FailDamaged("its footer does not match its checksum");
+
+  Footer footer{record.rows(), record.plain_bytes()};
+  footer.fences.rows = (footer.rows + kPageRows - 1) / kPageRows + 1;
+  for (const stored::SegmentFooter::Column& column : record.columns()) {
+    std::vector<Page>& pages = footer.columns[column.id()];
+    pages.reserve(column.pages_size());
+    for (const stored::SegmentFooter::Page& page : column.pages()) {
+      pages.push_back({page.offset(), page.size(), page.checksum(), page.has_nulls(), Value::FromBytes(page.min()),
+                       Value::FromBytes(page.max())});
+    }
+    if (!column.fences().empty())
+      footer.fences.columns.push_back(DecodePage(column.fences(), Type::Unpack(column.type()), footer.fences.rows));
+  }
+  return footer;
+}
+
+void Segment::PrunePages(const olap::Field& field, const olap::ValueRanges& wanted,
+                         std::vector<RowIndex>& pages) const {
+  const auto column = footer().columns.find(field.id);
+  if (column == footer().columns.end()) {
+    if (!wanted.Overlaps(field.absent_value, &field.absent_value)) pages.clear();
+    return;
+  }
+  std::erase_if(pages, [&](RowIndex page) {
+    const Page& zone = column->second.at(page);
+    return !(zone.has_nulls && wanted.has_null()) && !wanted.Overlaps(zone.min, &zone.max);
+  });
+}
+
+Column Segment::Read(const olap::Field& field, size_t page, ColumnCache* cache) const {
+  const auto column = footer().columns.find(field.id);
+  if (column == footer().columns.end()) return Column::Constant(field.type, field.absent_value, RowsOfPage(page));
+  const Page& place = column->second.at(page);
+  const auto load = [&] {
+    const std::string bytes = blob_->Read(place.offset, place.size);
+    if (HashBytes(bytes) != place.checksum)
+      FailDamaged(fmt::format("the page at byte {} does not match its checksum", place.offset));
+    return DecodePage(bytes, field.type, RowsOfPage(page));
+  };
+  return cache != nullptr ? cache->Get({cache_owner_, place.offset}, std::ref(load)) : load();
+}
+
+Batch Segment::Read(std::span<const olap::Field> fields, size_t page, ColumnCache* cache) const {
+  Batch batch{{}, RowsOfPage(page)};
+  batch.columns.reserve(fields.size());
+  for (const olap::Field& field : fields) batch.columns.push_back(Read(field, page, cache));
+  return batch;
+}
+
+}  // namespace trawl::be

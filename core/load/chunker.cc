@@ -1,0 +1,115 @@
+#include "core/load/chunker.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/load/json_records.h"
+
+namespace trawl::load {
+
+Chunker::Chunker(TextFormat format, Heading heading, std::function<void(Chunk)> emit, size_t chunk_bytes)
+    : format_(std::move(format)),
+      heading_(std::move(heading)),
+      emit_(std::move(emit)),
+      chunk_bytes_(chunk_bytes),
+      cut_at_bytes_(chunk_bytes) {}
+
+void Chunker::Add(std::string_view bytes) {
+  pending_ += bytes;
+  if (pending_.size() >= cut_at_bytes_) Cut(false);
+}
+
+void Chunker::Finish() { Cut(true); }
+
+void Chunker::Cut(bool is_last) {
+  if (!std::exchange(has_started_, true)) CheckStart();
+  const size_t end = is_last ? pending_.size() : EndOfRecords();
+  if (end == 0 && pending_.size() > kMaxRecordBytes) {
+    Fail(ErrorCode::kBadValue, "Line {} is longer than {} MiB; is the line terminator right, and every quote closed?",
+         line_, kMaxRecordBytes >> 20);
+  }
+  // Doubling keeps the search for the end of a long record linear.
+  cut_at_bytes_ = std::clamp(2 * (pending_.size() - end), chunk_bytes_, kMaxRecordBytes + 1);
+  if (end == 0) return;
+
+  Chunk chunk{chunks_++, line_, std::move(pending_)};
+  pending_ = {};
+  pending_.reserve(cut_at_bytes_ + cut_at_bytes_ / 8);
+  pending_.append(chunk.text, end);
+  chunk.text.resize(end);
+  line_ += CountLines(chunk.text, format_);
+  while (is_last && (chunk.text.ends_with("\n\n") || chunk.text.ends_with("\n\r\n")))
+    chunk.text.erase(chunk.text.rfind('\n', chunk.text.size() - 2) + 1);
+  if (format_.syntax == Syntax::kCsv && !has_seen_row_) DropHeading(chunk);
+  emit_(std::move(chunk));
+}
+
+void Chunker::CheckStart() {
+  constexpr auto kNotText = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"\xFF\xFE", "UTF-16; save it as UTF-8"},
+      {"\xFE\xFF", "UTF-16; save it as UTF-8"},
+      {"\x1F\x8B", "compressed; unpack it first"},
+      {"\x28\xB5\x2F\xFD", "compressed; unpack it first"},
+      {"PK\x03\x04", "a zip archive or a spreadsheet; save it as CSV"},
+  });
+  for (const auto& [start, what] : kNotText) {
+    if (pending_.starts_with(start)) Fail(ErrorCode::kBadValue, "The file is {}", what);
+  }
+  while (pending_.starts_with(kByteOrderMark)) pending_.erase(0, kByteOrderMark.size());
+}
+
+size_t Chunker::EndOfRecords() const {
+  if (format_.syntax != Syntax::kCsv) {
+    std::string_view rest = pending_;
+    while (TakeJsonRecord(rest, format_.syntax, false)) {
+    }
+    return pending_.size() - rest.size();
+  }
+  const auto has = [&](char c) { return c != '\0' && pending_.find(c) != std::string::npos; };
+  if (format_.terminator == "\n" && !has(format_.quote) && !has(format_.escape)) return pending_.rfind('\n') + 1;
+  CsvReader reader(format_, pending_, line_, false);
+  while (reader.Next()) {
+  }
+  return reader.offset();
+}
+
+void Chunker::DropHeading(Chunk& chunk) {
+  CsvReader reader(format_, chunk.text, chunk.first_line, true);
+  size_t dropped = 0;
+  while (!has_seen_row_ && reader.Next()) {
+    const bool is_skipped = skipped_ < heading_.lines.value_or(0);
+    skipped_ += is_skipped ? 1 : 0;
+    has_seen_row_ = !IsHeader(reader, is_skipped) && !is_skipped && !(reader.is_blank() && heading_.names.size() > 1);
+    if (!has_seen_row_) dropped = reader.offset();
+  }
+  chunk.first_line += CountLines(std::string_view(chunk.text).substr(0, dropped), format_);
+  chunk.text.erase(0, dropped);
+}
+
+bool Chunker::IsHeader(const CsvReader& record, bool is_skipped) const {
+  const std::vector<std::string>& names = heading_.names;
+  if (heading_.lines == 0 || (is_skipped && heading_.are_names_stated)) return false;
+  size_t in_place = 0;
+  size_t misplaced = 0;
+  for (size_t i = 0; i < record.fields().size(); ++i) {
+    const auto is_field = [&](const std::string& name) {
+      return EqualsIgnoringCase(name, Trim(record.fields()[i].text));
+    };
+    if (std::ranges::any_of(names, is_field)) ++(i < names.size() && is_field(names[i]) ? in_place : misplaced);
+  }
+  if (2 * (in_place + misplaced) < names.size() + (names.size() > 1 ? 1 : 0)) return false;
+  if (misplaced > 0) {
+    Fail(ErrorCode::kBadValue, "Line {} is a header whose order is not {}; list the file's columns in the load",
+         record.line(), Abbreviate(fmt::format("{}", fmt::join(names, ", ")), 200));
+  }
+  if (!is_skipped && (in_place < names.size() || names.size() == 1)) {
+    Fail(ErrorCode::kBadValue, "Line {} looks like a header; say how many lines to skip, or 0 if it is a row",
+         record.line());
+  }
+  return true;
+}
+
+}  // namespace trawl::load

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/load/csv_reader.h"
+
+namespace trawl::load {
+
+inline constexpr size_t kMaxRecordBytes = size_t{32} << 20;
+
+// What may stand before the first row of a CSV file.
+struct Heading {
+  std::optional<uint64_t> lines;   // to skip, if the user has said
+  std::vector<std::string> names;  // of the fields, in order
+  bool are_names_stated = false;
+};
+
+// Cuts a file, as it arrives, into chunks of whole records that can be read apart. It drops a byte-order mark and a
+// header. It fails on a file that is not text, and on a header that it would be wrong to pass over.
+class Chunker {
+ public:
+  Chunker(TextFormat format, Heading heading, std::function<void(Chunk)> emit, size_t chunk_bytes = size_t{1} << 20);
+
+  void Add(std::string_view bytes);
+  void Finish();
+
+ private:
+  void Cut(bool is_last);
+  void CheckStart();
+  size_t EndOfRecords() const;
+  void DropHeading(Chunk& chunk);
+  bool IsHeader(const CsvReader& record, bool is_skipped) const;
+
+  const TextFormat format_;
+  const Heading heading_;
+  const std::function<void(Chunk)> emit_;
+  const size_t chunk_bytes_;
+
+  std::string pending_;
+  size_t cut_at_bytes_;
+  bool has_started_ = false;
+  uint64_t skipped_ = 0;
+  bool has_seen_row_ = false;
+  int64_t chunks_ = 0;
+  int64_t line_ = 1;  // of the start of pending_
+};
+
+}  // namespace trawl::load

@@ -1,0 +1,94 @@
+#include "fe/http/stream_load.h"
+
+#include <nlohmann/json.hpp>
+
+#include <utility>
+
+#include "core/base/text.h"
+#include "core/expr/build.h"
+#include "fe/http/load_headers.h"
+#include "fe/session/session.h"
+
+namespace trawl::fe {
+namespace {
+
+constexpr std::string_view kRootWithNoPassword = "Basic cm9vdDo=";
+
+class Upload final : public ResultWriter {
+ public:
+  explicit Upload(const StreamLoadRequest& request) : request_(request) {}
+
+  const olap::WriteReport& report() const { return report_; }
+  size_t bytes() const { return bytes_; }
+
+  void Begin(const std::vector<ColumnDef>&) override {}
+  void Add(const Batch&) override {}
+  bool Retract() override { return !is_read_; }
+  void Wrote(const olap::WriteReport& report) override { report_ = report; }
+
+  // The body is read to its end even if the load fails, or the client might never see the answer.
+  void ReadFile(const std::string&, const FileConsumer& take) override {
+    if (std::exchange(is_read_, true)) return;
+    DeferredFailure failure;
+    const bool is_whole = request_.read_body([&](std::string_view bytes) {
+      bytes_ += bytes.size();
+      failure.Try([&] { take(bytes); });
+    });
+    failure.Rethrow();
+    if (!is_whole)
+      Fail(ErrorCode::kCancelled, "The upload did not arrive whole; send the file itself, as curl -T does");
+  }
+
+ private:
+  const StreamLoadRequest& request_;
+  olap::WriteReport report_;
+  size_t bytes_ = 0;
+  bool is_read_ = false;
+};
+
+void Run(const StreamLoadRequest& request, const Services& services, Upload& upload) {
+  const auto header = [&](const char* name) { return request.headers.find(name); };
+  if (header("authorization") != request.headers.end() && header("authorization")->second != kRootWithNoPassword)
+    Fail(ErrorCode::kAccessDenied, "Access denied: the one account is root, with no password");
+  sql::Load load = LoadOf(request.headers);
+  load.table = {request.database, request.table};
+
+  Session session(services, PeerOf(request.socket, request.client), "root@" + request.client.host);
+  for (const auto& [name, variable] : {std::pair("timeout", "query_timeout"), std::pair("timezone", "time_zone")}) {
+    if (header(name) != request.headers.end()) session.SetVariable(variable, MakeString(header(name)->second));
+  }
+  session.Execute(load, fmt::format("Stream Load into {}.{}", request.database, request.table), upload);
+}
+
+}  // namespace
+
+HttpReply StreamLoad(const StreamLoadRequest& request, const Services& services) {
+  const auto start = std::chrono::steady_clock::now();
+  Upload upload(request);
+  nlohmann::ordered_json reply = {{"Label", request.headers.contains("label") ? request.headers.at("label") : ""},
+                                  {"Status", "Success"},
+                                  {"Message", "OK"}};
+  int status = 200;
+  try {
+    Run(request, services, upload);
+    if (upload.report().bad_rows > 0) reply["FirstErrorMsg"] = upload.report().first_problem;
+  } catch (const std::exception& exception) {
+    const Error error = Error::From(exception);
+    const bool has_label = error.code() == ErrorCode::kLabelFinished || error.code() == ErrorCode::kLabelRunning;
+    reply["Status"] = has_label ? "Label Already Exists" : "Fail";
+    reply["Message"] = error.what();
+    if (has_label) reply["ExistingJobStatus"] = error.code() == ErrorCode::kLabelFinished ? "FINISHED" : "RUNNING";
+    if (error.code() == ErrorCode::kAccessDenied) status = 401;
+    DeferredFailure().Try([&] { upload.ReadFile("", [](std::string_view) {}); });
+  }
+  const olap::WriteReport& report = upload.report();
+  reply["NumberTotalRows"] = report.rows + report.bad_rows + report.unselected_rows;
+  reply["NumberLoadedRows"] = reply["Status"] == "Success" ? report.rows : 0;
+  reply["NumberFilteredRows"] = report.bad_rows;
+  reply["NumberUnselectedRows"] = report.unselected_rows;
+  reply["LoadBytes"] = upload.bytes();
+  reply["LoadTimeMs"] = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1);
+  return {status, reply.dump(4, ' ', false, nlohmann::json::error_handler_t::replace) + "\n"};
+}
+
+}  // namespace trawl::fe

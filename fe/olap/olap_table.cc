@@ -1,0 +1,110 @@
+#include "fe/olap/olap_table.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "core/base/text.h"
+#include "fe/olap/index_choice.h"
+#include "fe/olap/pruning.h"
+
+namespace trawl::fe {
+namespace {
+
+// By their ids, from -1 down. No user's column may begin so.
+constexpr std::array<std::string_view, 4> kHiddenNames = {"$transaction", "$ordinal", "", "$tablet"};
+
+// For fewer rows, one driver on few backends is quickest.
+constexpr double kFewRows = 20'000;
+
+}  // namespace
+
+OlapTable::OlapTable(std::string name, OlapTablePtr table, std::vector<Backend> live, bool uses_indexes,
+                     ReplicaTracker& tracker, Samples& samples)
+    : name_(std::move(name)),
+      table_(std::move(table)),
+      live_(std::move(live)),
+      uses_indexes_(uses_indexes),
+      tracker_(tracker),
+      samples_(samples),
+      columns_(table_->schema->definitions()) {}
+
+std::string OlapTable::NameOf(const olap::Schema& schema, olap::ColumnId id) {
+  return id < 0 ? std::string(kHiddenNames.at(-id - 1)) : schema.Column(id).def.name;
+}
+
+std::optional<olap::ColumnId> OlapTable::IdOf(const std::string& name) const {
+  if (const olap::TableColumn* column = table_->schema->Find(name)) return column->id;
+  const auto* hidden = std::ranges::find(kHiddenNames, name);
+  return hidden != kHiddenNames.end() && !name.empty() ? std::optional(kHiddenNames.begin() - hidden - 1)
+                                                       : std::nullopt;
+}
+
+std::optional<ColumnDef> OlapTable::FindColumn(const std::string& name) const {
+  const std::optional<olap::ColumnId> id = IdOf(name);
+  if (!id) return std::nullopt;
+  return *id < 0 ? ColumnDef{name, kBigInt} : table_->schema->Column(*id).def;
+}
+
+// The first replica is read if it can be, so that the others' caches hold other tablets.
+const Backend& OlapTable::ReplicaToRead(const TabletDef& tablet, const ScanPlan& so_far, bool is_small) const {
+  std::vector<const Backend*> current = tracker_.Current(tablet, live_);
+  if (current.empty()) {
+    tracker_.RefreshAll();
+    current = tracker_.Current(tablet, live_);
+  }
+  if (current.empty()) {
+    Fail(ErrorCode::kBackendLost,
+         "Table '{}' cannot be read: no live backend has all of tablet {}; see SHOW TABLETS FROM {}", name_, tablet.id,
+         name_);
+  }
+  const auto in_use =
+      std::ranges::find_if(current, [&](const Backend* one) { return so_far.shares.contains(one->id); });
+  return is_small && in_use != current.end() ? **in_use : *current[0];
+}
+
+ScanPlan OlapTable::PlanScan(const ScanRequest& request) const {
+  const olap::Schema& schema = *table_->schema;
+  olap::Scan scan{{}, request.conjuncts, request.outputs};
+  scan.table = name_;
+  for (const ColumnDef& column : request.columns)
+    scan.fields.push_back(olap::FieldOf(schema, IdOf(column.name).value_or(0)));
+  if (!scan.conjuncts.empty()) {
+    const auto sql = [&](const ExprPtr& conjunct) {
+      return Abbreviate(ToSql(*conjunct, [&](size_t column) { return request.columns[column].name; }), 500);
+    };
+    scan.notes.push_back("PREDICATES: " + JoinWith(scan.conjuncts, ", ", sql));
+  }
+
+  const PrunedTablets pruned = PruneTablets(*table_, scan);
+  size_t all_tablets = 0;
+  for (const PartitionPtr& partition : table_->partitions) all_tablets += partition->tablets.size();
+  scan.notes.push_back(fmt::format("partitions={}/{} tablets={}/{}", pruned.partitions, table_->partitions.size(),
+                                   pruned.tablets.size(), all_tablets));
+
+  std::shared_ptr<const Sample> sample;
+  const auto get_sample = [&]() -> const Sample& { return *(sample ? sample : sample = samples_.Of(*table_, live_)); };
+  const IndexChoice choice =
+      uses_indexes_ && !pruned.tablets.empty() ? ChooseIndex(schema, scan, get_sample) : IndexChoice();
+  if (choice.index != nullptr) {
+    scan.index = choice.index->id;
+    scan.index_columns = choice.index->held_columns();
+    scan.notes.push_back(fmt::format("INDEX LOOKUP: {} ({}), about {:.1f}% of the rows", choice.index->name,
+                                     choice.covers ? "covering" : "then fetch", 100 * choice.selectivity));
+  }
+
+  double rows = 0;
+  for (const TabletDef* tablet : pruned.tablets)
+    rows += static_cast<double>(tracker_.StatusOf(*tablet).rows) * choice.selectivity;
+  ScanPlan plan;
+  for (const TabletDef* tablet : pruned.tablets) {
+    const Backend& backend = ReplicaToRead(*tablet, plan, rows < kFewRows);
+    ScanPlan::Share& share = plan.shares[backend.id];
+    share.drivers = rows < kFewRows ? 1 : backend.status.workers;
+    share.tablets.push_back({tablet->id, tablet->version});
+  }
+  plan.step = plan::OlapScan{std::make_shared<const olap::Scan>(std::move(scan))};
+  return plan;
+}
+
+}  // namespace trawl::fe

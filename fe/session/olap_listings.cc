@@ -1,0 +1,158 @@
+#include <algorithm>
+#include <optional>
+
+#include "core/column/format.h"
+#include "fe/olap/partition_definition.h"
+#include "fe/olap/table_sql.h"
+#include "fe/session/listings.h"
+
+namespace trawl::fe {
+namespace {
+
+OlapTablePtr TableOf(const ListingRequest& request) {
+  return request.services.catalog.snapshot()->OlapTable(request.session.TableNamed(request.show.name));
+}
+
+}  // namespace
+
+olap::ReplicaStatus TotalOf(const std::vector<PartitionPtr>& partitions, const ReplicaTracker& tracker) {
+  olap::ReplicaStatus total;
+  ForEachTablet(partitions, [&](const TabletDef& tablet) {
+    const olap::ReplicaStatus status = tracker.StatusOf(tablet);
+    total.version = std::max(total.version, tablet.version);
+    total.rows += status.rows;
+    total.bytes += status.bytes;
+  });
+  return total;
+}
+
+Listing ListPartitions(const ListingRequest& request) {
+  Listing listing{{{"PartitionId", kBigInt},
+                   {"PartitionName", kString},
+                   {"VisibleVersion", kBigInt},
+                   {"VisibleVersionTime", kDateTime},
+                   {"State", kString},
+                   {"PartitionKey", kString},
+                   {"Range", kString},
+                   {"DistributionKey", kString},
+                   {"Buckets", kInt},
+                   {"ReplicationNum", kInt},
+                   {"DataSize", kBigInt},
+                   {"RowCount", kBigInt}}};
+  const OlapTablePtr table = TableOf(request);
+  request.services.olap.tracker.RefreshAll();
+  const auto& [partition_columns, bucket_columns] = table->distribution;
+  for (const PartitionPtr& partition : table->Partitions(request.show.partitions)) {
+    const olap::ReplicaStatus total = TotalOf({partition}, request.services.olap.tracker);
+    listing.rows.push_back(
+        {Value::Integer(partition->id), Text(partition->name), Value::Integer(total.version),
+         TimeOfDay(partition->version_time, request.session), Text("NORMAL"),
+         Text(ColumnListSql(*table->schema, partition_columns, false)),
+         Text(partition_columns.empty() ? "" : RangeSql(partition->range, *table)),
+         Text(bucket_columns.empty() ? "RANDOM" : ColumnListSql(*table->schema, bucket_columns, false)),
+         Value::Integer(partition->tablets.size()), Value::Integer(table->replicas), Value::Integer(total.bytes),
+         Value::Integer(total.rows)});
+  }
+  return listing;
+}
+
+Listing ListTablets(const ListingRequest& request) {
+  Listing listing{{{"TabletId", kBigInt},
+                   {"BackendId", kBigInt},
+                   {"PartitionName", kString},
+                   {"Bucket", kInt},
+                   {"Version", kBigInt},
+                   {"VisibleVersion", kBigInt},
+                   {"DataSize", kBigInt},
+                   {"RowCount", kBigInt},
+                   {"State", kString},
+                   {"VersionCount", kBigInt}}};
+  const OlapTablePtr table = TableOf(request);
+  ReplicaTracker& tracker = request.services.olap.tracker;
+  tracker.RefreshAll();
+  const std::vector<Backend> live = request.services.membership.Live();
+  for (const PartitionPtr& partition : table->Partitions(request.show.partitions)) {
+    for (const TabletDef& tablet : partition->tablets) {
+      for (const int64_t backend : tablet.backends) {
+        const std::optional<olap::ReplicaStatus> status = tracker.Find(backend, tablet.id);
+        const auto number = [&](int64_t olap::ReplicaStatus::*member) {
+          return status ? Value::Integer(*status.*member) : Value();
+        };
+        const bool is_alive = std::ranges::count(live, backend, &Backend::id) > 0 && tracker.HasListed(backend);
+        listing.rows.push_back({Value::Integer(tablet.id), Value::Integer(backend), Text(partition->name),
+                                Value::Integer(&tablet - partition->tablets.data()),
+                                number(&olap::ReplicaStatus::version), Value::Integer(tablet.version),
+                                number(&olap::ReplicaStatus::bytes), number(&olap::ReplicaStatus::rows),
+                                Text(!is_alive                                     ? "DEAD"
+                                     : status && status->version >= tablet.version ? "NORMAL"
+                                                                                   : "CLONE"),
+                                number(&olap::ReplicaStatus::rowsets)});
+      }
+    }
+  }
+  return listing;
+}
+
+Listing ListIndexes(const ListingRequest& request) {
+  Listing listing{{{"Table", kString},
+                   {"Non_unique", kInt},
+                   {"Key_name", kString},
+                   {"Seq_in_index", kInt},
+                   {"Column_name", kString},
+                   {"Collation", kString},
+                   {"Cardinality", kBigInt},
+                   {"Sub_part", kBigInt},
+                   {"Packed", kString},
+                   {"Null", kString},
+                   {"Index_type", kString},
+                   {"Comment", kString},
+                   {"Index_comment", kString}}};
+  const TableName name = request.session.TableNamed(request.show.name);
+  const OlapTablePtr table = request.services.catalog.snapshot()->FindOlapTable(name);
+  if (!table) return listing;
+  const olap::Schema& schema = *table->schema;
+  std::vector<olap::IndexDef> indexes = schema.indexes;
+  if (schema.has_unique_key()) indexes.insert(indexes.begin(), {0, "PRIMARY", schema.key});
+  for (const olap::IndexDef& index : indexes) {
+    const std::vector<olap::ColumnId> held = index.held_columns();
+    for (size_t i = 0; i < held.size(); ++i) {
+      const ColumnDef& column = schema.Column(held[i]).def;
+      const bool is_sorted = i < index.columns.size();
+      listing.rows.push_back({Text(name.table),
+                              Value::Integer(index.id != 0 ? 1 : 0),
+                              Text(index.name),
+                              Value::Integer(i + 1),
+                              Text(column.name),
+                              is_sorted ? Text("A") : Value(),
+                              {},
+                              {},
+                              {},
+                              Text(column.nullable ? "YES" : ""),
+                              Text(index.id != 0 ? "LOCAL" : "KEY"),
+                              Text(is_sorted ? "" : "INCLUDE"),
+                              Text(index.comment)});
+    }
+  }
+  return listing;
+}
+
+std::vector<std::vector<Value>> DescribeColumns(const olap::Schema& schema) {
+  std::vector<std::vector<Value>> rows;
+  for (const olap::TableColumn& column : schema.columns) {
+    const bool is_key = schema.IsKey(column.id);
+    const auto leads = [&](const olap::IndexDef& index) { return index.columns[0] == column.id; };
+    const std::string_view key = is_key && schema.has_unique_key()                      ? "PRI"
+                                 : is_key || std::ranges::any_of(schema.indexes, leads) ? "MUL"
+                                                                                        : "";
+    const bool merges = !is_key && schema.model == olap::KeyModel::kAggregate;
+    rows.push_back(
+        {Text(column.def.name), Text(column.def.TypeName()), Text(column.def.nullable ? "YES" : "NO"), Text(key),
+         column.defaults_to_now           ? Text("CURRENT_TIMESTAMP")
+         : column.default_value.is_null() ? Value()
+                                          : Text(ToText(column.default_value, column.def.type)),
+         Text(merges ? olap::kMergeNames.at(static_cast<size_t>(column.merge)) : ""), Text(column.def.comment)});
+  }
+  return rows;
+}
+
+}  // namespace trawl::fe

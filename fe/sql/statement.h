@@ -1,0 +1,12 @@
+#pragma once
+
+#include "fe/sql/ast.h"
+#include "fe/sql/olap_ast.h"
+
+namespace trawl::sql {
+
+using Statement = std::variant<Select, Explain, CreateDatabase, CreateEsTable, CreateOlapTable, CreateCatalog, Drop,
+                               AlterProperties, AlterTable, RenameTables, AlterBackends, CreateImage, Insert, Modify,
+                               Load, Use, Set, Show, Kill, TransactionControl>;
+
+}  // namespace trawl::sql
