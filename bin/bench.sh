@@ -1,15 +1,31 @@
 #!/usr/bin/env bash
-# Times Trawl beside its peers on one OpenSearch index, in one run, and checks every answer.
+# Times Trawl beside its peers, in one run, and checks every answer.
 #
-#   bench.sh [scan|queries|metadata|cores|streaming]... [--documents N] [--runs N]
+#   bench.sh [scan|queries|metadata|cores|streaming|olap]... [--documents N] [--runs N] [--tpch DIR]
 #
-# With no suite named, it runs all. It fails if an answer is wrong or a target is missed. The index is kept for the
-# next run. `queries` needs micromamba, mamba or conda on PATH, for Trino. docs/performance.md has the method.
+# With no suite named, it runs all. It fails if an answer is wrong or a target is missed. The index and the TPC-H files
+# are kept for the next run; DIR may hold your own NAME.tbl files and schema.sql. `queries` and `olap` need micromamba,
+# mamba or conda on PATH, for Trino and DuckDB. docs/performance.md has the method.
 set -euo pipefail
 # shellcheck source=bin/common.sh
 source "$(dirname "$0")/common.sh"
 
-[[ "${1:-}" != -h && "${1:-}" != --help ]] || usage
+es_suites=() runs_olap=false documents=2000000 runs=4 tpch="$TRAWL_CACHE_DIR/tpch"
+while (($#)); do
+  case "$1" in
+    scan | queries | metadata | cores | streaming) es_suites+=("$1") ;;
+    olap) runs_olap=true ;;
+    --documents) documents="${2:?}" && shift ;;
+    --runs) runs="${2:?}" && shift ;;
+    --tpch) tpch="$(realpath -m "${2:?}")" && shift ;;
+    *) usage ;;
+  esac
+  shift
+done
+if ((${#es_suites[@]} == 0)) && ! "$runs_olap"; then
+  es_suites=(scan queries metadata cores streaming) runs_olap=true
+fi
+
 cluster="$(mktemp -d)"
 opensearch() { "$TRAWL_HOME/bin/opensearch.sh" "$1" --name bench --port 29200 --heap 4g --set indices.queries.cache.size=0; }
 clean_up() {
@@ -20,11 +36,20 @@ clean_up() {
 trap clean_up EXIT
 
 "$TRAWL_HOME/bin/build.sh"
-opensearch start
 "$TRAWL_HOME/bin/local_cluster.sh" start --dir "$cluster" --port 29030
-trino=()
-if [[ " $* " == *" queries "* || ! "$*" =~ scan|metadata|cores|streaming ]]; then
-  trino=(--trino "$(conda_env trino trino-server=434)")
+flags=(--port 29030 --cluster "$cluster" --runs "$runs")
+if "$runs_olap" || [[ "${es_suites[*]}" == *queries* ]]; then
+  flags+=(--trino "$(conda_env trino trino-server=434)")
 fi
-# Debian's own Python, which has PyMySQL.
-/usr/bin/python3 "$TRAWL_HOME/tests/bench/bench.py" --es http://127.0.0.1:29200 --port 29030 --cluster "$cluster" "${trino[@]}" "$@"
+status=0
+if ((${#es_suites[@]})); then
+  opensearch start
+  # Debian's own Python, which has PyMySQL.
+  /usr/bin/python3 "$TRAWL_HOME/tests/bench/bench.py" "${flags[@]}" --es http://127.0.0.1:29200 --documents "$documents" \
+    "${es_suites[@]}" || status=1
+  opensearch stop
+fi
+if "$runs_olap"; then
+  "$(conda_env duckdb python-duckdb pymysql)/bin/python" "$TRAWL_HOME/tests/bench/olap.py" "${flags[@]}" --tpch "$tpch" || status=1
+fi
+exit "$status"

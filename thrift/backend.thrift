@@ -28,8 +28,9 @@ service HeartbeatService {
 
 // On be_port.
 service BackendService {
-  // Returns once the task's output streams can be fetched. Starting a task again does nothing.
-  void StartTask(1: plan.Task task) throws (1: Failure failure)
+  // Returns once the task's output streams can be fetched. Starting a task again does nothing. The list is
+  // empty, or has the result of a query that has ended and been closed.
+  list<plan.EarlyResult> StartTask(1: plan.Task task) throws (1: Failure failure)
 
   // Whole records for a load's task. It waits while the task has enough of them.
   void Feed(1: string query_id, 2: i64 number, 3: i64 first_line, 4: binary text) throws (1: Failure failure)

@@ -158,6 +158,7 @@ struct OlapScan {
   3: list<i32> outputs
   4: i64 index
   5: list<i32> index_columns
+  6: i32 first_key_column
 }
 
 struct WriteTablet {
@@ -290,4 +291,10 @@ struct Task {
   2: i64 memory_limit
   3: Fragment fragment
   4: Assignment assignment
+  5: bool is_whole_query
+}
+
+struct EarlyResult {
+  1: list<list<binary>> streams
+  2: map<i32, map<string, i64>> profile
 }

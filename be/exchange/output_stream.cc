@@ -46,6 +46,11 @@ Poll OutputStream::Pop(std::string& batch, const Waker& waker) {
   return Poll::kReady;
 }
 
+bool OutputStream::IsWhole() {
+  const std::lock_guard lock(mutex_);
+  return producers_ == 0;
+}
+
 void OutputStream::WakeConsumer() {
   std::unique_lock lock(mutex_);
   const Waker waker = std::exchange(consumer_waker_, nullptr);

@@ -27,6 +27,8 @@ class OutputStream {
   // For the consumer. At kDone the stream is whole, unless the query has been aborted.
   Poll Pop(std::string& batch, const Waker& waker);
   void WakeConsumer();
+  // Whether all producers have finished.
+  bool IsWhole();
   // The consumer wants no more.
   void Close();
 

@@ -23,7 +23,7 @@ Batch SampleRows(TabletStore& store, const std::vector<int64_t>& tablets, const 
   for (size_t i = 0; i < pages.size(); i += step) {
     const auto& [rowset, page] = pages[i];
     Selection chosen;
-    for (const RowIndex row : rowset->deleted.Survivors(page * kPageRows, rowset->segment->RowsOfPage(page))) {
+    for (const RowIndex row : rowset->LivePlaces(page)) {
       if (MixBits(++draw) % rows < count) chosen.push_back(row);
     }
     if (!chosen.empty()) sample.AppendRows(rowset->segment->Read(shape.fields, page, nullptr), chosen);

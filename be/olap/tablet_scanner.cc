@@ -18,6 +18,7 @@ constexpr size_t kPagesPerMorsel = 8;
 // Fewer rows than this are copied together, as each batch has a cost further on.
 constexpr size_t kFewRows = 256;
 constexpr int kMaxPagesPerCall = 256;
+constexpr size_t kFewPages = 32;
 
 // One driver's share at a time: some pages of a rowset, or of its index.
 struct Morsel {
@@ -62,6 +63,7 @@ struct TabletScanner::Shared {
     for (const auto& [column, wanted] : ranges) {
       if (index == nullptr || IsInIndex(column)) segment.PrunePages(scan->fields[column], wanted, pages);
     }
+    kept_pages += pages.size();
     pruned_pages += static_cast<int64_t>(segment.pages() - pages.size());
     // A rowset's lookups stay together, so that each page of its rows is visited once.
     const size_t step = index != nullptr && !index_covers ? pages.size() : kPagesPerMorsel;
@@ -81,6 +83,7 @@ struct TabletScanner::Shared {
   bool index_covers = true;
   std::vector<VersionPtr> versions;  // which keep the morsels' rowsets alive
   std::vector<Morsel> morsels;
+  size_t kept_pages = 0;
   int64_t pruned_pages = 0;
   std::atomic<size_t> next_morsel = 0;
 };
@@ -126,6 +129,16 @@ class TabletScanner::PageSource final : public Source {
       return held = segment_.Read(field, page_, &source_.shared_->cache);
     }
 
+    // All of its rows, but for those that a search of the column that it is sorted by rules out.
+    Selection Candidates(olap::ColumnId sorted_by) {
+      for (const auto& [column, wanted] : source_.shared_->ranges) {
+        if (source_.scan_.fields[column].id != sorted_by || !wanted.is_narrow()) continue;
+        const auto [begin, end] = wanted.RowsWithin(Get(column));
+        return RowsBetween(begin, end);
+      }
+      return AllRows(batch_.rows);
+    }
+
     void Filter(const Conjunct& conjunct, Selection& rows) {
       if (rows.empty()) return;
       for (const size_t column : conjunct.columns) Get(column);
@@ -163,11 +176,17 @@ class TabletScanner::PageSource final : public Source {
     return morsel_->index->Read(olap::Field{olap::kRowNumberColumn}, index_page, &shared_->cache);
   }
 
-  Selection LiveIndexEntries(size_t page) const {
+  Selection LiveRows(Page& page, size_t number) const {
+    Selection rows = page.Candidates(scan_.first_key_column);
+    morsel_->rowset->deleted.DropFrom(rows, number * kPageRows);
+    return rows;
+  }
+
+  Selection LiveIndexEntries(Page& page, size_t number) const {
     const Deletions& deleted = morsel_->rowset->deleted;
-    Selection entries = AllRows(morsel_->index->RowsOfPage(page));
+    Selection entries = page.Candidates(scan_.index_columns[0]);
     if (deleted.size() == 0) return entries;
-    const Column numbers = RowNumbers(page);
+    const Column numbers = RowNumbers(number);
     const auto is_deleted = [&](RowIndex entry) { return deleted.Contains(numbers.view<int64_t>()[entry]); };
     entries.resize(std::ranges::remove_if(entries, is_deleted).begin() - entries.begin());
     return entries;
@@ -178,7 +197,7 @@ class TabletScanner::PageSource final : public Source {
     for (const RowIndex number : morsel_->pages) {
       shared_->query->ThrowIfAborted();
       Page page(*this, *morsel_->index, number);
-      Selection entries = LiveIndexEntries(number);
+      Selection entries = LiveIndexEntries(page, number);
       for (const Conjunct& conjunct : shared_->conjuncts) {
         if (conjunct.is_in_index) page.Filter(conjunct, entries);
       }
@@ -198,8 +217,8 @@ class TabletScanner::PageSource final : public Source {
     const size_t size = segment.RowsOfPage(read.page);
     Page page(*this, segment, read.page);
     Selection rows = read.found    ? std::move(*read.found)
-                     : is_of_index ? LiveIndexEntries(read.page)
-                                   : morsel_->rowset->deleted.Survivors(read.page * kPageRows, size);
+                     : is_of_index ? LiveIndexEntries(page, read.page)
+                                   : LiveRows(page, read.page);
     for (const Conjunct& conjunct : shared_->conjuncts) {
       if (!read.found || !conjunct.is_in_index) page.Filter(conjunct, rows);
     }
@@ -229,6 +248,8 @@ TabletScanner::TabletScanner(TabletStore& store, std::shared_ptr<const olap::Sca
   }
   shared_->query->profile().Add(node, "pruned_pages", shared_->pruned_pages);
 }
+
+bool TabletScanner::is_small() const { return shared_->kept_pages <= kFewPages; }
 
 std::unique_ptr<Source> TabletScanner::MakeSource() const { return std::make_unique<PageSource>(shared_); }
 

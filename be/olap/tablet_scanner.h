@@ -13,6 +13,9 @@ class TabletScanner {
   TabletScanner(TabletStore& store, std::shared_ptr<const olap::Scan> scan,
                 const std::vector<olap::TabletVersion>& tablets, std::shared_ptr<QueryState> query, int node);
 
+  // Whether it has so few pages to read that one thread will soon be done.
+  bool is_small() const;
+
   std::unique_ptr<Source> MakeSource() const;
 
  private:

@@ -37,8 +37,8 @@ class BackendHandler final : public wire::BackendServiceIf {
   BackendHandler(QueryRunner& runner, const OlapServices& olap)
       : runner_(runner), store_(olap.store), peers_(olap.peers) {}
 
-  void StartTask(const wire::Task& task) override {
-    Answer([&] { runner_.Start(rpc::DecodeTask(task)); });
+  void StartTask(std::vector<wire::EarlyResult>& result, const wire::Task& task) override {
+    Answer([&] { rpc::Encoder()(runner_.Start(rpc::DecodeTask(task)), result); });
   }
 
   void Feed(const std::string& query_id, int64_t number, int64_t first_line, const std::string& text) override {
@@ -50,7 +50,7 @@ class BackendHandler final : public wire::BackendServiceIf {
   }
 
   void CloseQuery(std::map<int32_t, std::map<std::string, int64_t>>& profile, const std::string& query_id) override {
-    for (const auto& [node, counters] : runner_.Close(query_id)) profile[node] = {counters.begin(), counters.end()};
+    rpc::Encoder()(runner_.Close(query_id), profile);
   }
 
   void ListReplicas(std::vector<wire::ReplicaStatus>& replicas, int64_t cluster) override {

@@ -1,5 +1,8 @@
 #include "be/service/query_runner.h"
 
+#include <algorithm>
+#include <optional>
+
 #include "be/exchange/exchange_sink.h"
 #include "be/load/text_source.h"
 #include "be/olap/tablet_scanner.h"
@@ -14,29 +17,39 @@ QueryRunner::QueryRunner(Scheduler& scheduler, rpc::ExchangeClient& exchange, Es
         DropLeasedUntil(Clock::now(), {ErrorCode::kBackendLost, "A backend stopped hearing from the frontend"});
       }) {}
 
-void QueryRunner::Start(const plan::Task& task) {
+std::optional<plan::EarlyResult> QueryRunner::Start(const plan::Task& task) {
   std::unique_lock lock(mutex_);
   if (is_shut_down_) Fail(ErrorCode::kBackendLost, "The backend is shutting down");
   Query& query = queries_[task.query_id];
   if (!query.state) query.state = std::make_shared<QueryState>(task.query_id, task.memory_limit);
   query.lease_end = Clock::now() + QueryState::kLease;
-  if (query.outputs.contains(task.fragment.id)) return;
+  if (query.outputs.contains(task.fragment.id)) return std::nullopt;
   const std::shared_ptr<QueryState> state = query.state;
   const OutputStreams streams = query.outputs[task.fragment.id] = MakeOutputStreams(task, state);
   lock.unlock();
   try {
-    StartDrivers(task, state, streams);
+    if (!StartDrivers(task, state, streams) || !std::ranges::all_of(streams, &OutputStream::IsWhole))
+      return std::nullopt;
   } catch (const std::exception& error) {
     state->Abort(Error::From(error));
     throw;
   }
+  plan::EarlyResult result;
+  for (const std::shared_ptr<OutputStream>& stream : streams) {
+    std::vector<std::string>& batches = result.streams.emplace_back();
+    for (std::string batch; stream->Pop(batch, nullptr) == Poll::kReady;) batches.push_back(std::move(batch));
+  }
+  state->ThrowIfAborted();
+  result.profile = Close(task.query_id);
+  return result;
 }
 
-void QueryRunner::StartDrivers(const plan::Task& task, const std::shared_ptr<QueryState>& state,
+bool QueryRunner::StartDrivers(const plan::Task& task, const std::shared_ptr<QueryState>& state,
                                const OutputStreams& streams) {
   const plan::Assignment& assignment = task.assignment;
   std::map<int, EsScanner> es_scanners;  // by node
   std::map<int, TabletScanner> tablet_scanners;
+  bool is_small = false;
   for (int driver = 0; driver < assignment.drivers; ++driver) {
     const auto make_source = [&](const plan::Node& leaf) {
       const int id = leaf.id;
@@ -56,10 +69,13 @@ void QueryRunner::StartDrivers(const plan::Task& task, const std::shared_ptr<Que
     const auto make_writer = [&](const plan::Write& step, const plan::Node& input) {
       return MakeTabletWriter(step.write, input.types, assignment.first_driver + driver, *state, olap_.peers);
     };
-    scheduler_.Start(std::make_unique<Driver>(state,
-                                              plan::BuildPipeline(task.fragment.root, *state, make_source, make_writer),
-                                              MakeExchangeSink(task.fragment, streams, driver)));
+    Pipeline pipeline = plan::BuildPipeline(task.fragment.root, *state, make_source, make_writer);
+    is_small = task.is_whole_query && tablet_scanners.size() == 1 && tablet_scanners.begin()->second.is_small();
+    scheduler_.Start(
+        std::make_unique<Driver>(state, std::move(pipeline), MakeExchangeSink(task.fragment, streams, driver)),
+        is_small);
   }
+  return is_small;
 }
 
 QueryRunner::Query& QueryRunner::Find(const std::string& query_id) {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "be/es/scan_source.h"
 #include "be/exchange/output_stream.h"
@@ -25,7 +26,7 @@ class QueryRunner {
  public:
   QueryRunner(Scheduler& scheduler, rpc::ExchangeClient& exchange, EsServices& es, const OlapServices& olap);
 
-  void Start(const plan::Task& task);
+  std::optional<plan::EarlyResult> Start(const plan::Task& task);
   // Hands a stream to its one consumer. Fails if there is no such stream.
   std::shared_ptr<OutputStream> ClaimStream(const std::string& query_id, int fragment, int stream);
   // Fails if there is no such query.
@@ -52,7 +53,8 @@ class QueryRunner {
 
   // The caller holds mutex_.
   Query& Find(const std::string& query_id);
-  void StartDrivers(const plan::Task& task, const std::shared_ptr<QueryState>& state, const OutputStreams& streams);
+  // Returns whether they have had their first turn.
+  bool StartDrivers(const plan::Task& task, const std::shared_ptr<QueryState>& state, const OutputStreams& streams);
   void DropLeasedUntil(Clock::time_point time, const Error& reason);
 
   Scheduler& scheduler_;

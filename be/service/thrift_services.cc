@@ -9,6 +9,7 @@
 #include <map>
 
 #include "be/service/backend_handler.h"
+#include "core/rpc/task_codec.h"
 #include "thrift/BackendService.h"
 #include "thrift/HeartbeatService.h"
 
@@ -36,6 +37,14 @@ class HeartbeatHandler final : public wire::HeartbeatServiceIf {
   QueryRunner& runner_;
 };
 
+struct BufferedTransports final : thrift::transport::TTransportFactory {
+  using TransportPtr = std::shared_ptr<thrift::transport::TTransport>;
+
+  TransportPtr getTransport(TransportPtr socket) override {
+    return std::make_shared<thrift::transport::TBufferedTransport>(socket, rpc::kThriftBufferBytes);
+  }
+};
+
 struct ListenSignal final : thrift::server::TServerEventHandler {
   void preServe() override { is_listening.set_value(); }
   std::promise<void> is_listening;
@@ -47,8 +56,7 @@ class ThriftServices::Server {
  public:
   Server(const Address& address, std::string_view setting, const std::shared_ptr<thrift::TProcessor>& processor)
       : server_(processor, std::make_shared<thrift::transport::TServerSocket>(address.host, address.port),
-                std::make_shared<thrift::transport::TBufferedTransportFactory>(),
-                std::make_shared<thrift::protocol::TBinaryProtocolFactory>()) {
+                std::make_shared<BufferedTransports>(), std::make_shared<thrift::protocol::TBinaryProtocolFactory>()) {
     const auto signal = std::make_shared<ListenSignal>();
     std::future<void> is_listening = signal->is_listening.get_future();
     server_.setServerEventHandler(signal);

@@ -31,22 +31,17 @@ Selection Deletions::Without(const Deletions& other) const {
   return rows;
 }
 
-Selection Deletions::Survivors(RowIndex first, size_t count) const {
-  if (!rows_) return AllRows(count);
+void Deletions::DropFrom(Selection& places, RowIndex first) const {
+  if (!rows_ || places.empty()) return;
   roaring_uint32_iterator_t deleted;
   roaring_init_iterator(&rows_->roaring, &deleted);
-  roaring_move_uint32_iterator_equalorlarger(&deleted, first);
-  Selection rows(count);
+  roaring_move_uint32_iterator_equalorlarger(&deleted, first + places[0]);
   size_t kept = 0;
-  for (RowIndex row = 0; row < count; ++row) {
-    if (deleted.has_value && deleted.current_value == first + row) {
-      roaring_advance_uint32_iterator(&deleted);
-    } else {
-      rows[kept++] = row;
-    }
+  for (const RowIndex place : places) {
+    while (deleted.has_value && deleted.current_value < first + place) roaring_advance_uint32_iterator(&deleted);
+    if (!deleted.has_value || deleted.current_value != first + place) places[kept++] = place;
   }
-  rows.resize(kept);
-  return rows;
+  places.resize(kept);
 }
 
 }  // namespace trawl::be

@@ -26,8 +26,8 @@ class Deletions {
   // Those that are not in `other`, ascending.
   Selection Without(const Deletions& other) const;
 
-  // The rows from `first` on that are left, among `count` of them, counted from `first`.
-  Selection Survivors(RowIndex first, size_t count) const;
+  // Drops the deleted ones from `places`, which ascend, and are counted from row `first`.
+  void DropFrom(Selection& places, RowIndex first) const;
 
  private:
   BlobPtr blob_;

@@ -18,6 +18,12 @@ struct Rowset {
   std::map<int64_t, SegmentPtr> indexes;
 
   size_t live_rows() const { return rows - deleted.size(); }
+
+  Selection LivePlaces(size_t page) const {
+    Selection places = AllRows(segment->RowsOfPage(page));
+    deleted.DropFrom(places, page * kPageRows);
+    return places;
+  }
 };
 
 using RowsetPtr = std::shared_ptr<const Rowset>;

@@ -20,7 +20,7 @@ class LiveRows final : public Source {
   Poll Next(Batch& batch, const Waker&) override {
     if (page_ == rowset_.segment->pages()) return Poll::kDone;
     batch = rowset_.segment->Read(shape_.fields, page_, nullptr);
-    Selection live = rowset_.deleted.Survivors(page_++ * kPageRows, batch.rows);
+    Selection live = rowset_.LivePlaces(page_++);
     if (live.size() < batch.rows) batch = batch.Take(Share(std::move(live)));
     return Poll::kReady;
   }

@@ -135,16 +135,10 @@ Column Column::Repeat(size_t rows) const {
   return column;
 }
 
-Selection AllRows(size_t count) {
-  Selection rows(count);
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
-}
-
-SelectionPtr SelectRange(size_t begin, size_t end) {
+Selection RowsBetween(size_t begin, size_t end) {
   Selection rows(end - begin);
   std::iota(rows.begin(), rows.end(), static_cast<RowIndex>(begin));
-  return Share(std::move(rows));
+  return rows;
 }
 
 }  // namespace trawl

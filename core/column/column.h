@@ -164,11 +164,11 @@ class Column {
   bool constant_ = false;
 };
 
-Selection AllRows(size_t count);
-
 // The rows from `begin` up to `end`.
-SelectionPtr SelectRange(size_t begin, size_t end);
+Selection RowsBetween(size_t begin, size_t end);
+inline Selection AllRows(size_t count) { return RowsBetween(0, count); }
 
 inline SelectionPtr Share(Selection selection) { return std::make_shared<const Selection>(std::move(selection)); }
+inline SelectionPtr SelectRange(size_t begin, size_t end) { return Share(RowsBetween(begin, end)); }
 
 }  // namespace trawl

@@ -28,7 +28,7 @@ void Scheduler::Drain() {
   workers_.clear();
 }
 
-void Scheduler::Start(std::unique_ptr<Driver> driver) {
+void Scheduler::Start(std::unique_ptr<Driver> driver, bool begins_here) {
   const auto task = std::make_shared<Task>();
   task->driver = std::move(driver);
   task->waker = [this, weak = std::weak_ptr(task)] {
@@ -36,10 +36,10 @@ void Scheduler::Start(std::unique_ptr<Driver> driver) {
   };
   task->state = Task::State::kQueued;
   task->driver->query().OnAbort(task->waker);
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   live_.insert(task);
-  ready_.push_back(task);
-  changed_.notify_one();
+  begins_here ? TakeTurn(task, lock) : ready_.push_back(task);
+  if (!ready_.empty() || is_stopping_) changed_.notify_one();
 }
 
 void Scheduler::Wake(const std::shared_ptr<Task>& task) {
@@ -59,19 +59,23 @@ void Scheduler::Work() {
     if (ready_.empty()) return changed_.notify_all();
     const std::shared_ptr<Task> task = std::move(ready_.front());
     ready_.pop_front();
-    task->state = Task::State::kRunning;
-    lock.unlock();
-    const Poll poll = task->driver->Run(task->waker, kTimeSlice);
-    if (poll == Poll::kDone) task->driver.reset();
-    lock.lock();
-    if (poll == Poll::kDone) {
-      live_.erase(task);
-    } else if (poll == Poll::kBlocked && task->state == Task::State::kRunning) {
-      task->state = Task::State::kWaiting;
-    } else {
-      task->state = Task::State::kQueued;
-      ready_.push_back(task);
-    }
+    TakeTurn(task, lock);
+  }
+}
+
+void Scheduler::TakeTurn(const std::shared_ptr<Task>& task, std::unique_lock<std::mutex>& lock) {
+  task->state = Task::State::kRunning;
+  lock.unlock();
+  const Poll poll = task->driver->Run(task->waker, kTimeSlice);
+  if (poll == Poll::kDone) task->driver.reset();
+  lock.lock();
+  if (poll == Poll::kDone) {
+    live_.erase(task);
+  } else if (poll == Poll::kBlocked && task->state == Task::State::kRunning) {
+    task->state = Task::State::kWaiting;
+  } else {
+    task->state = Task::State::kQueued;
+    ready_.push_back(task);
   }
 }
 

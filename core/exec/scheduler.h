@@ -21,14 +21,15 @@ class Scheduler {
   // Waits for every driver to end, so abort their queries first. No driver runs afterwards.
   void Drain();
 
-  // Runs the driver to its end, and then destroys it.
-  void Start(std::unique_ptr<Driver> driver);
+  // Runs the driver to its end, and then destroys it. If `begins_here`, its first turn is taken on this thread.
+  void Start(std::unique_ptr<Driver> driver, bool begins_here = false);
 
  private:
   struct Task;
 
   void Wake(const std::shared_ptr<Task>& task);
   void Work();
+  void TakeTurn(const std::shared_ptr<Task>& task, std::unique_lock<std::mutex>& lock);
 
   std::mutex mutex_;
   std::condition_variable changed_;

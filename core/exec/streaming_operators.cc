@@ -66,15 +66,17 @@ class Limit final : public Operator {
 
 class ValuesSource final : public Source {
  public:
-  explicit ValuesSource(Batch rows) : rows_(std::move(rows)) {}
+  explicit ValuesSource(std::vector<Batch> batches) : batches_(std::move(batches)) {}
 
   Poll Next(Batch& batch, const Waker&) override {
-    batch = std::exchange(rows_, {});
-    return batch.rows > 0 ? Poll::kReady : Poll::kDone;
+    if (next_ == batches_.size()) return Poll::kDone;
+    batch = std::move(batches_[next_++]);
+    return Poll::kReady;
   }
 
  private:
-  Batch rows_;
+  std::vector<Batch> batches_;
+  size_t next_ = 0;
 };
 
 }  // namespace
@@ -87,6 +89,8 @@ std::unique_ptr<Operator> MakeProject(std::vector<ExprList> projections) {
 
 std::unique_ptr<Operator> MakeLimit(uint64_t offset, uint64_t count) { return std::make_unique<Limit>(offset, count); }
 
-std::unique_ptr<Source> MakeValuesSource(Batch rows) { return std::make_unique<ValuesSource>(std::move(rows)); }
+std::unique_ptr<Source> MakeValuesSource(std::vector<Batch> batches) {
+  return std::make_unique<ValuesSource>(std::move(batches));
+}
 
 }  // namespace trawl

@@ -17,7 +17,6 @@ std::unique_ptr<Operator> MakeProject(std::vector<ExprList> projections);
 
 std::unique_ptr<Operator> MakeLimit(uint64_t offset, uint64_t count);
 
-// Emits the rows of one batch.
-std::unique_ptr<Source> MakeValuesSource(Batch rows);
+std::unique_ptr<Source> MakeValuesSource(std::vector<Batch> batches);
 
 }  // namespace trawl

@@ -25,6 +25,9 @@ class Folder final : public Accumulator {
   void Update(const Column& values, std::span<const RowIndex> groups) override {
     const ColumnView<In> view = values.view<In>();
     const size_t rows = values.size();
+    if constexpr (requires { rule_.AddPresent(states_[0], rows); }) {
+      if (groups.empty() && !values.may_have_nulls()) return rule_.AddPresent(states_[0], rows);
+    }
     if (groups.empty()) {  // locals, so that the state stays in registers
       State state = states_[0];
       bool saw_any = saw_any_[0];
@@ -62,6 +65,7 @@ struct CountRule {
   static void Add(int64_t& count, In value, bool) {
     count += kAddsValues ? value : 1;
   }
+  static void AddPresent(int64_t& count, size_t rows) requires(!kAddsValues) { count += static_cast<int64_t>(rows); }
   static void Emit(int64_t count, bool, ColumnBuilder& out) { out.Append(count); }
 };
 

@@ -21,8 +21,9 @@ struct Scan {
   ExprList conjuncts;
   std::vector<size_t> outputs;
 
+  ColumnId first_key_column = 0;        // 0 if there is no key
   int64_t index = 0;                    // the local index to look rows up in; 0 for none
-  std::vector<ColumnId> index_columns;  // all that it holds
+  std::vector<ColumnId> index_columns;  // all that it holds, beginning with those that it is sorted by
 
   // For EXPLAIN; not sent.
   std::string table;

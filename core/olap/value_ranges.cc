@@ -1,6 +1,7 @@
 #include "core/olap/value_ranges.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/expr/like_pattern.h"
 #include "core/expr/monotone.h"
@@ -141,6 +142,19 @@ bool ValueRanges::Overlaps(const Value& low, const Value* high, bool includes_hi
   });
   if (first == ranges_.end() || high == nullptr) return first != ranges_.end();
   return includes_high && !first->begin.is_after_value ? first->begin.value <= *high : first->begin.value < *high;
+}
+
+std::pair<RowIndex, RowIndex> ValueRanges::RowsWithin(const Column& sorted) const {
+  if (ranges_.empty()) return {};
+  const auto rows = std::views::iota(RowIndex{0}, static_cast<RowIndex>(sorted.size()));
+  const auto rows_before = [&](const Cut& cut) -> RowIndex {
+    return std::ranges::partition_point(rows,
+                                        [&](RowIndex row) {
+                                          return Cut{false, sorted.ValueAt(row)} < cut;
+                                        }) -
+           rows.begin();
+  };
+  return {rows_before(ranges_.front().begin), rows_before(ranges_.back().end)};
 }
 
 std::optional<std::vector<Value>> ValueRanges::Points() const {

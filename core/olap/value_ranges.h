@@ -21,6 +21,9 @@ class ValueRanges {
   bool Overlaps(const Value& low, const Value* high, bool includes_high = true) const;
   bool has_null() const { return !ranges_.empty() && ranges_[0].begin == Cut(); }
 
+  // The rows of an ascending column from the first up to just past the last that it may have.
+  std::pair<RowIndex, RowIndex> RowsWithin(const Column& sorted) const;
+
   // Its values, if it is a list of them.
   std::optional<std::vector<Value>> Points() const;
 

@@ -8,6 +8,7 @@
 #include "core/base/address.h"
 #include "core/es/scan.h"
 #include "core/exec/hash_aggregate.h"
+#include "core/exec/profile.h"
 #include "core/exec/sort.h"
 #include "core/load/text_format.h"
 #include "core/olap/scan.h"
@@ -107,6 +108,14 @@ struct Task {
   int64_t memory_limit = 0;
   Fragment fragment;
   Assignment assignment;
+  bool is_whole_query = false;  // but for the frontend's part, which reads all of its output
+};
+
+// A whole query that has little to read may end within the call that starts it. That spares a thread's wake-up, a
+// stream, and the call that would close it.
+struct EarlyResult {
+  std::vector<std::vector<std::string>> streams;  // of encoded batches
+  Profile profile;
 };
 
 }  // namespace trawl::plan

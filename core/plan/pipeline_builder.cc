@@ -9,7 +9,7 @@ Pipeline BuildPipeline(const Node& root, const QueryState& query, const SourceMa
                        const WriterMaker& make_writer) {
   if (root.inputs.empty()) {
     const auto* values = std::get_if<Values>(&root.step);
-    return {root.id, values != nullptr ? MakeValuesSource(values->rows) : make_source(root)};
+    return {root.id, values != nullptr ? MakeValuesSource({values->rows}) : make_source(root)};
   }
   Pipeline pipeline = BuildPipeline(root.inputs[0], query, make_source, make_writer);
   std::unique_ptr<Operator> step = Match(

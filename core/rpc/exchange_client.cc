@@ -109,9 +109,8 @@ ExchangeClient::ExchangeClient() : channels_(std::make_unique<Channels>()) {}
 ExchangeClient::~ExchangeClient() = default;
 
 std::unique_ptr<Source> ExchangeClient::Open(const plan::Node& exchange, const plan::Assignment& assignment, int driver,
-                                             const std::shared_ptr<QueryState>& query) {
+                                             const std::shared_ptr<QueryState>& query, Sources streams) {
   const auto& step = std::get<plan::Exchange>(exchange.step);
-  Sources streams;
   for (const plan::RemoteStream& input : assignment.inputs) {
     if (input.fragment != step.fragment || input.driver != driver) continue;
     wire::FetchRequest request;

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/exec/operator.h"
+#include "core/exec/merge.h"
 #include "core/exec/query_state.h"
 #include "core/plan/fragment.h"
 
@@ -16,9 +16,10 @@ class ExchangeClient {
   ExchangeClient();
   ~ExchangeClient();
 
-  // The rows of an exchange node for one driver. Destroying the source tells the producers to stop.
+  // The rows of an exchange node for one driver. Destroying the source tells the producers to stop. `streams` are
+  // further ones, which are at hand.
   std::unique_ptr<Source> Open(const plan::Node& exchange, const plan::Assignment& assignment, int driver,
-                               const std::shared_ptr<QueryState>& query);
+                               const std::shared_ptr<QueryState>& query, Sources streams = {});
 
  private:
   std::unique_ptr<Channels> channels_;

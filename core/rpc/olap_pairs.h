@@ -22,6 +22,7 @@ void Pair(auto link, Is<olap::Scan> auto& ours, auto& sent) {
   link(ours.fields, sent.fields);
   link(ours.conjuncts, sent.conjuncts);
   link(ours.outputs, sent.outputs);
+  link(ours.first_key_column, sent.first_key_column);
   link(ours.index, sent.index);
   link(ours.index_columns, sent.index_columns);
 }

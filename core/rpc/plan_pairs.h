@@ -177,6 +177,7 @@ void Pair(auto link, Is<plan::Task> auto& ours, auto& sent) {
   link(ours.memory_limit, sent.memory_limit);
   link(ours.fragment, sent.fragment);
   link(ours.assignment, sent.assignment);
+  link(ours.is_whole_query, sent.is_whole_query);
 }
 
 }  // namespace trawl::rpc

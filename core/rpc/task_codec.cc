@@ -100,6 +100,8 @@ void Decoder::operator()(plan::Node& root, const std::vector<wire::Node>& sent) 
 
 wire::Task EncodeTask(const plan::Task& task) { return ToWire<wire::Task>(task); }
 
+wire::Assignment EncodeAssignment(const plan::Assignment& assignment) { return ToWire<wire::Assignment>(assignment); }
+
 plan::Task DecodeTask(const wire::Task& task) { return FromWire<plan::Task>(task); }
 
 }  // namespace trawl::rpc

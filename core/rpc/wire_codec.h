@@ -43,8 +43,8 @@ struct Encoder {
     if (ours) (*this)(*ours, sent.emplace_back());
   }
 
-  template <typename Key, typename Ours, typename Sent>
-  void operator()(const std::map<Key, Ours>& ours, std::map<Key, Sent>& sent) const {
+  template <typename Key, typename Ours, typename Order, typename Sent>
+  void operator()(const std::map<Key, Ours, Order>& ours, std::map<Key, Sent>& sent) const {
     for (const auto& [key, item] : ours) (*this)(item, sent[key]);
   }
 
@@ -75,8 +75,8 @@ struct Decoder {
     if (!sent.empty()) (*this)(ours.emplace(Ours{}), sent[0]);
   }
 
-  template <typename Key, typename Ours, typename Sent>
-  void operator()(std::map<Key, Ours>& ours, const std::map<Key, Sent>& sent) const {
+  template <typename Key, typename Ours, typename Order, typename Sent>
+  void operator()(std::map<Key, Ours, Order>& ours, const std::map<Key, Sent>& sent) const {
     for (const auto& [key, item] : sent) (*this)(ours[key], item);
   }
 
@@ -105,6 +105,11 @@ Ours FromWire(const Sent& sent) {
 void Pair(auto link, Is<Address> auto& ours, auto& sent) {
   link(ours.host, sent.host);
   link(ours.port, sent.port);
+}
+
+void Pair(auto link, Is<plan::EarlyResult> auto& ours, auto& sent) {
+  link(ours.streams, sent.streams);
+  link(ours.profile, sent.profile);
 }
 
 }  // namespace trawl::rpc

@@ -32,6 +32,7 @@ struct ScanPlan {
 
   plan::Step step;
   Shares shares;
+  bool gives_few_rows = false;  // so that spreading their work over the backends would cost more than it saves
   std::vector<ColumnDef> outputs;
   // If the table took part of the aggregate: what remains to be done, over `outputs`.
   std::optional<AggregateSpec> aggregate;

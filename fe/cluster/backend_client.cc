@@ -6,6 +6,8 @@
 #include <thrift/transport/TSocket.h>
 
 #include <map>
+#include <optional>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/column/wire.h"
@@ -28,8 +30,15 @@ using rpc::FromWire;
 using rpc::ToWire;
 
 struct Connection {
+  void SetTimeout(int milliseconds) {
+    if (std::exchange(timeout_ms, milliseconds) == milliseconds) return;
+    socket->setSendTimeout(milliseconds);
+    socket->setRecvTimeout(milliseconds);
+  }
+
   std::shared_ptr<thrift::transport::TSocket> socket;
   std::shared_ptr<thrift::protocol::TProtocol> protocol;
+  int timeout_ms = 0;
 };
 
 Connection Connect(const Address& address) {
@@ -37,44 +46,78 @@ Connection Connect(const Address& address) {
   socket->setConnTimeout(kQuickCallMs);
   socket->open();
   return {socket, std::make_shared<thrift::protocol::TBinaryProtocol>(
-                      std::make_shared<thrift::transport::TBufferedTransport>(socket))};
+                      std::make_shared<thrift::transport::TBufferedTransport>(socket, rpc::kThriftBufferBytes))};
 }
 
 }  // namespace
 
 class BackendClient::Pool {
  public:
-  template <typename Client, typename Call>
-  void Use(const Address& address, int timeout_ms, Call call) {
-    try {
-      Connection connection = Borrow(address);
-      connection.socket->setSendTimeout(timeout_ms);
-      connection.socket->setRecvTimeout(timeout_ms);
-      Client client(connection.protocol);
-      if constexpr (std::is_invocable_v<Call, Client&, int>) {
-        call(client, connection.socket->getSocketFD());
-      } else {
-        call(client);
-      }
-      const std::lock_guard lock(mutex_);
-      idle_[address.ToString()].push_back(std::move(connection));
-    } catch (const wire::Failure& failure) {
-      throw Error(static_cast<ErrorCode>(failure.code), failure.message);
-    } catch (const thrift::TException& error) {
-      Fail(ErrorCode::kBackendLost, "No answer from the backend at {}: {}", address.ToString(), error.what());
+  // One call, whose connection goes back to the pool once it has been answered.
+  template <typename Client = Service>
+  class Call {
+   public:
+    template <typename Send>
+    Call(Pool& pool, const Address& address, int timeout_ms, Send send) : pool_(pool), address_(address) {
+      Translating([&] {
+        connection_ = pool.Borrow(address);
+        connection_.SetTimeout(timeout_ms);
+        send(client_.emplace(connection_.protocol));
+      });
     }
+
+    // Given patience, it waits for as long as that lasts.
+    template <typename Receive>
+    void Finish(Receive receive, const Patience& patience = nullptr) {
+      for (pollfd reply{connection_.socket->getSocketFD(), POLLIN, 0};
+           patience && poll(&reply, 1, kAskPatienceEveryMs) == 0;) {
+        if (!patience()) Fail(ErrorCode::kBackendLost, "Lost the backend at {}", address_.ToString());
+      }
+      Translating([&] { receive(*client_); });
+      const std::lock_guard lock(pool_.mutex_);
+      pool_.idle_[address_.ToString()].push_back(std::move(connection_));
+    }
+
+   private:
+    template <typename Work>
+    void Translating(Work work) {
+      try {
+        work();
+      } catch (const wire::Failure& failure) {
+        throw Error(static_cast<ErrorCode>(failure.code), failure.message);
+      } catch (const thrift::TException& error) {
+        Fail(ErrorCode::kBackendLost, "No answer from the backend at {}: {}", address_.ToString(), error.what());
+      }
+    }
+
+    Pool& pool_;
+    const Address address_;
+    Connection connection_;
+    std::optional<Client> client_;
+  };
+
+  template <typename Client, typename Whole>
+  void Use(const Address& address, int timeout_ms, Whole call) {
+    Call<Client>(*this, address, timeout_ms, call).Finish([](Client&) {});
   }
 
   // For a call that may take any time.
   template <typename Send, typename Receive>
   void Await(const Address& address, const Patience& patience, Send send, Receive receive) {
-    Use<Service>(address, kSlowCallMs, [&](Service& client, int socket) {
-      send(client);
-      for (pollfd reply{socket, POLLIN, 0}; patience && poll(&reply, 1, kAskPatienceEveryMs) == 0;) {
-        if (!patience()) Fail(ErrorCode::kBackendLost, "Lost the backend at {}", address.ToString());
-      }
-      receive(client);
-    });
+    Call<>(*this, address, kSlowCallMs, send).Finish(receive, patience);
+  }
+
+  // All are sent before any is awaited, and all are awaited before a failure is thrown.
+  template <typename Send, typename Receive>
+  void AskEach(const std::vector<Address>& addresses, int timeout_ms, Send send, Receive receive) {
+    std::vector<std::optional<Call<>>> calls(addresses.size());
+    std::vector<DeferredFailure> failures(addresses.size());
+    for (size_t i = 0; i < calls.size(); ++i)
+      failures[i].Try(
+          [&] { calls[i].emplace(*this, addresses[i], timeout_ms, [&](Service& client) { send(i, client); }); });
+    for (size_t i = 0; i < calls.size(); ++i)
+      failures[i].Try([&] { calls[i]->Finish([&](Service& client) { receive(i, client); }); });
+    for (const DeferredFailure& failure : failures) failure.Rethrow();
   }
 
  private:
@@ -107,9 +150,21 @@ rpc::BackendStatus BackendClient::Beat(const Address& heartbeat, const std::vect
   return {status.version, status.be_port, status.brpc_port, status.workers, status.start_time, status.running_queries};
 }
 
-void BackendClient::StartTask(const Address& backend, const plan::Task& task) {
-  pool_->Use<wire::BackendServiceClient>(backend, kSlowCallMs,
-                                         [&](auto& client) { client.StartTask(rpc::EncodeTask(task)); });
+std::vector<std::optional<plan::EarlyResult>> BackendClient::StartTasks(
+    const std::vector<Address>& backends, const plan::Task& task,
+    const std::vector<const plan::Assignment*>& assignments) {
+  wire::Task sent = rpc::EncodeTask(task);
+  std::vector<std::optional<plan::EarlyResult>> results(backends.size());
+  const auto send = [&](size_t i, Service& client) {
+    sent.assignment = rpc::EncodeAssignment(*assignments[i]);
+    client.send_StartTask(sent);
+  };
+  pool_->AskEach(backends, kSlowCallMs, send, [&](size_t i, Service& client) {
+    std::vector<wire::EarlyResult> result;
+    client.recv_StartTask(result);
+    rpc::Decoder()(results[i], result);
+  });
+  return results;
 }
 
 void BackendClient::Feed(const Address& backend, const std::string& query_id, const load::Chunk& chunk,
@@ -124,13 +179,14 @@ void BackendClient::EndFeed(const Address& backend, const std::string& query_id)
   pool_->Use<Service>(backend, kSlowCallMs, [&](Service& client) { client.EndFeed(query_id); });
 }
 
-Profile BackendClient::CloseQuery(const Address& backend, const std::string& query_id) {
-  std::map<int32_t, std::map<std::string, int64_t>> sent;
-  pool_->Use<wire::BackendServiceClient>(backend, kQuickCallMs,
-                                         [&](auto& client) { client.CloseQuery(sent, query_id); });
-  Profile profile;
-  for (const auto& [node, counters] : sent) profile[node] = {counters.begin(), counters.end()};
-  return profile;
+void BackendClient::CloseQuery(const std::vector<Address>& backends, const std::string& query_id,
+                               const std::function<void(size_t, Profile)>& take) {
+  const auto send = [&](size_t, Service& client) { client.send_CloseQuery(query_id); };
+  pool_->AskEach(backends, kQuickCallMs, send, [&](size_t i, Service& client) {
+    std::map<int32_t, std::map<std::string, int64_t>> profile;
+    client.recv_CloseQuery(profile);
+    take(i, FromWire<Profile>(profile));
+  });
 }
 
 std::vector<olap::ReplicaStatus> BackendClient::ListReplicas(const Address& backend, int64_t cluster) {

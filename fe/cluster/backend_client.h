@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,10 +24,14 @@ class BackendClient {
   ~BackendClient();
 
   rpc::BackendStatus Beat(const Address& heartbeat, const std::vector<std::string>& query_ids);
-  void StartTask(const Address& backend, const plan::Task& task);
+  // One task on several backends at once, each with its own assignment.
+  std::vector<std::optional<plan::EarlyResult>> StartTasks(const std::vector<Address>& backends, const plan::Task& task,
+                                                           const std::vector<const plan::Assignment*>& assignments);
   void Feed(const Address& backend, const std::string& query_id, const load::Chunk& chunk, const Patience& patience);
   void EndFeed(const Address& backend, const std::string& query_id);
-  Profile CloseQuery(const Address& backend, const std::string& query_id);
+  // `take` is given the position and the profile of each backend that answers.
+  void CloseQuery(const std::vector<Address>& backends, const std::string& query_id,
+                  const std::function<void(size_t, Profile)>& take);
 
   std::vector<olap::ReplicaStatus> ListReplicas(const Address& backend, int64_t cluster);
   void CreateReplicas(const Address& backend, int64_t cluster, const Ids& tablets, const olap::Schema& schema,

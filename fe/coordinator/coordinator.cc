@@ -1,8 +1,12 @@
 #include "fe/coordinator/coordinator.h"
 
+#include <algorithm>
 #include <condition_variable>
+#include <optional>
 #include <utility>
 
+#include "core/column/wire.h"
+#include "core/exec/streaming_operators.h"
 #include "core/plan/pipeline_builder.h"
 
 namespace trawl::fe {
@@ -46,25 +50,46 @@ class Wakeup {
 Profiles Coordinator::Run(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query,
                           const std::function<void(const Batch&)>& consume, const Feeder& feed) {
   const std::shared_ptr<void> lease = plan.remote.empty() ? nullptr : membership_.KeepAlive(query->id());
-  Participants participants;
+  Progress progress{{}, plan.root_assignment};
   try {
-    for (const PlacedFragment& placed : plan.remote) {
-      for (const PlacedFragment::Instance& instance : placed.instances) {
-        query->ThrowIfAborted();
-        participants.try_emplace(instance.backend.id, instance.backend);
-        backends_.StartTask(instance.backend.control_address(),
-                            {query->id(), query->memory()->limit(), placed.fragment, instance.assignment});
-      }
-    }
+    for (const PlacedFragment& placed : plan.remote) Start(placed, plan.remote.size() == 1, *query, progress);
     if (feed) Feed(plan.remote[0], *query, feed);
-    RunRoot(plan, query, participants, consume);
+    RunRoot(plan, query, progress, consume);
   } catch (const std::exception&) {
-    Close(participants, query->id());
+    Close(query->id(), progress);
     throw;
   }
-  Profiles profiles = Close(participants, query->id());
-  profiles[0] = query->profile().Snapshot();
-  return profiles;
+  Close(query->id(), progress);
+  progress.profiles[0] = query->profile().Snapshot();
+  return std::move(progress.profiles);
+}
+
+void Coordinator::Start(const PlacedFragment& placed, bool is_whole_query, const QueryState& query,
+                        Progress& progress) {
+  query.ThrowIfAborted();
+  std::vector<Address> addresses;
+  std::vector<const plan::Assignment*> assignments;
+  for (const PlacedFragment::Instance& instance : placed.instances) {
+    progress.participants.try_emplace(instance.backend.id, instance.backend);
+    addresses.push_back(instance.backend.control_address());
+    assignments.push_back(&instance.assignment);
+  }
+  auto results = backends_.StartTasks(
+      addresses, {query.id(), query.memory()->limit(), placed.fragment, {}, is_whole_query}, assignments);
+  for (size_t i = 0; i < results.size(); ++i) {
+    std::optional<plan::EarlyResult>& result = results[i];
+    if (!result) continue;
+    const Backend& backend = placed.instances[i].backend;
+    progress.participants.erase(backend.id);
+    progress.profiles[backend.id] = std::move(result->profile);
+    std::erase_if(progress.root_assignment.inputs,
+                  [&](const plan::RemoteStream& input) { return input.backend == backend.data_address(); });
+    for (const std::vector<std::string>& stream : result->streams) {
+      std::vector<Batch> batches(stream.size());
+      std::ranges::transform(stream, batches.begin(), DecodeBatch);
+      progress.early_streams.push_back(MakeValuesSource(std::move(batches)));
+    }
+  }
 }
 
 void Coordinator::Feed(const PlacedFragment& readers, const QueryState& query, const Feeder& feed) {
@@ -77,20 +102,20 @@ void Coordinator::Feed(const PlacedFragment& readers, const QueryState& query, c
     backends_.EndFeed(instance.backend.control_address(), query.id());
 }
 
-void Coordinator::RunRoot(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query,
-                          const Participants& participants, const std::function<void(const Batch&)>& consume) {
+void Coordinator::RunRoot(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query, Progress& progress,
+                          const std::function<void(const Batch&)>& consume) {
   const auto wakeup = std::make_shared<Wakeup>();
   const Waker waker = [wakeup] { wakeup->Signal(); };
   query->OnAbort(waker);
   const auto open_exchange = [&](const plan::Node& leaf) {
-    return exchange_.Open(leaf, plan.root_assignment, 0, query);
+    return exchange_.Open(leaf, progress.root_assignment, 0, query, std::move(progress.early_streams));
   };
   Driver driver(query, plan::BuildPipeline(plan.root, *query, open_exchange), std::make_unique<CallbackSink>(consume));
   for (Poll poll = Poll::kReady; poll != Poll::kDone; poll = driver.Run(waker, kCheckBackendsEvery)) {
     if (poll != Poll::kBlocked || wakeup->WaitFor(kCheckBackendsEvery)) continue;
     // A backend that hangs, or whose host is gone, closes no connection.
     for (const Backend& backend : membership_.All()) {
-      if (!backend.is_alive && participants.contains(backend.id)) {
+      if (!backend.is_alive && progress.participants.contains(backend.id)) {
         Fail(ErrorCode::kBackendLost, "Lost the backend at {}: {}", backend.heartbeat.ToString(), backend.error);
       }
     }
@@ -98,16 +123,19 @@ void Coordinator::RunRoot(const DistributedPlan& plan, const std::shared_ptr<Que
   query->ThrowIfAborted();
 }
 
-Profiles Coordinator::Close(const Participants& participants, const std::string& query_id) {
-  Profiles profiles;
-  for (const auto& [id, backend] : participants) {
-    try {
-      profiles[id] = backends_.CloseQuery(backend.control_address(), query_id);
-    } catch (const Error& error) {  // its lease will run out
-      LogWarning("Could not close query {}: {}", query_id, error.what());
-    }
+void Coordinator::Close(const std::string& query_id, Progress& progress) {
+  std::vector<int64_t> ids;
+  std::vector<Address> addresses;
+  for (const auto& [id, backend] : progress.participants) {
+    ids.push_back(id);
+    addresses.push_back(backend.control_address());
   }
-  return profiles;
+  try {
+    backends_.CloseQuery(addresses, query_id,
+                         [&](size_t i, Profile profile) { progress.profiles[ids[i]] = std::move(profile); });
+  } catch (const Error& error) {  // its lease will run out
+    LogWarning("Could not close query {}: {}", query_id, error.what());
+  }
 }
 
 }  // namespace trawl::fe

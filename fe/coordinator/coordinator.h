@@ -27,12 +27,20 @@ class Coordinator {
                const std::function<void(const Batch&)>& consume, const Feeder& feed = nullptr);
 
  private:
-  using Participants = std::map<int64_t, Backend>;
+  // How far one plan has come.
+  struct Progress {
+    std::map<int64_t, Backend> participants;  // those on which the query is open
+    plan::Assignment root_assignment;
+    Sources early_streams;
+    Profiles profiles;
+  };
+
+  void Start(const PlacedFragment& placed, bool is_whole_query, const QueryState& query, Progress& progress);
 
   void Feed(const PlacedFragment& readers, const QueryState& query, const Feeder& feed);
-  void RunRoot(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query, const Participants& participants,
+  void RunRoot(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query, Progress& progress,
                const std::function<void(const Batch&)>& consume);
-  Profiles Close(const Participants& participants, const std::string& query_id);
+  void Close(const std::string& query_id, Progress& progress);
 
   Membership& membership_;
   BackendClient& backends_;

@@ -21,6 +21,8 @@ struct Open {
   std::vector<Instance> instances;  // empty on the frontend
   bool is_gathered = false;         // in one driver on a backend
 
+  bool has_few_rows = false;
+
   bool is_spread() const { return !instances.empty() && !is_gathered; }
   size_t PositionOf(ColumnId id) const { return std::ranges::find(layout, id) - layout.begin(); }
 
@@ -84,6 +86,7 @@ class Fragmenter {
     top.node.inputs.push_back(std::move(input.node));
     top.instances = std::move(input.instances);
     top.is_gathered = input.is_gathered;
+    top.has_few_rows = input.has_few_rows;
     return top;
   }
 
@@ -96,6 +99,7 @@ class Fragmenter {
           {backend,
            {static_cast<int>(share.drivers), 1, {{leaf.node.id, share.splits}}, {{leaf.node.id, share.tablets}}}});
     }
+    leaf.has_few_rows = scan.plan->gives_few_rows;
     if (leaf.is_spread()) return leaf;
     leaf.node.step = plan::Values();
     return Gathered(std::move(leaf));
@@ -131,7 +135,8 @@ class Fragmenter {
         merge.calls.push_back({MergingAggregate(first.calls[i - first.keys.size()].kind), std::move(column)});
       }
     }
-    return Above(merge.keys.empty() ? Gather(std::move(partial), {}) : Shuffle(std::move(partial), merge.keys.size()),
+    return Above(merge.keys.empty() || partial.has_few_rows ? Gather(std::move(partial), {})
+                                                            : Shuffle(std::move(partial), merge.keys.size()),
                  merge);
   }
 

@@ -47,7 +47,7 @@ std::optional<ColumnDef> OlapTable::FindColumn(const std::string& name) const {
 }
 
 // The first replica is read if it can be, so that the others' caches hold other tablets.
-const Backend& OlapTable::ReplicaToRead(const TabletDef& tablet, const ScanPlan& so_far, bool is_small) const {
+const Backend& OlapTable::ReplicaToRead(const TabletDef& tablet, const ScanPlan& so_far) const {
   std::vector<const Backend*> current = tracker_.Current(tablet, live_);
   if (current.empty()) {
     tracker_.RefreshAll();
@@ -60,12 +60,12 @@ const Backend& OlapTable::ReplicaToRead(const TabletDef& tablet, const ScanPlan&
   }
   const auto in_use =
       std::ranges::find_if(current, [&](const Backend* one) { return so_far.shares.contains(one->id); });
-  return is_small && in_use != current.end() ? **in_use : *current[0];
+  return so_far.gives_few_rows && in_use != current.end() ? **in_use : *current[0];
 }
 
 ScanPlan OlapTable::PlanScan(const ScanRequest& request) const {
   const olap::Schema& schema = *table_->schema;
-  olap::Scan scan{{}, request.conjuncts, request.outputs};
+  olap::Scan scan{{}, request.conjuncts, request.outputs, schema.key.empty() ? 0 : schema.key[0]};
   scan.table = name_;
   for (const ColumnDef& column : request.columns)
     scan.fields.push_back(olap::FieldOf(schema, IdOf(column.name).value_or(0)));
@@ -96,11 +96,11 @@ ScanPlan OlapTable::PlanScan(const ScanRequest& request) const {
   double rows = 0;
   for (const TabletDef* tablet : pruned.tablets)
     rows += static_cast<double>(tracker_.StatusOf(*tablet).rows) * choice.selectivity;
-  ScanPlan plan;
+  ScanPlan plan{.gives_few_rows = rows < kFewRows};
   for (const TabletDef* tablet : pruned.tablets) {
-    const Backend& backend = ReplicaToRead(*tablet, plan, rows < kFewRows);
+    const Backend& backend = ReplicaToRead(*tablet, plan);
     ScanPlan::Share& share = plan.shares[backend.id];
-    share.drivers = rows < kFewRows ? 1 : backend.status.workers;
+    share.drivers = plan.gives_few_rows ? 1 : backend.status.workers;
     share.tablets.push_back({tablet->id, tablet->version});
   }
   plan.step = plan::OlapScan{std::make_shared<const olap::Scan>(std::move(scan))};

@@ -23,7 +23,7 @@ class OlapTable final : public Table {
 
  private:
   std::optional<olap::ColumnId> IdOf(const std::string& name) const;
-  const Backend& ReplicaToRead(const TabletDef& tablet, const ScanPlan& so_far, bool is_small) const;
+  const Backend& ReplicaToRead(const TabletDef& tablet, const ScanPlan& so_far) const;
 
   const std::string name_;
   const OlapTablePtr table_;

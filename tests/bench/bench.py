@@ -1,4 +1,4 @@
-"""The benchmark's suites. Run it through bin/bench.sh, which starts the servers."""
+"""The benchmark's suites over OpenSearch. Run it through bin/bench.sh, which starts the servers."""
 
 import argparse
 import datetime
@@ -16,15 +16,10 @@ import starrocks_replay
 import trino
 import weblogs
 from answers import Answers
-from timing import Report, Rows, best_times, checked
+from timing import Report, Rows, best_times, checked, milliseconds
 
 SHARDS = 4
 DAYS = 365
-SUITES = ["scan", "queries", "metadata", "cores", "streaming"]
-
-
-def milliseconds(seconds: float) -> str:
-    return f"{seconds * 1000:,.{1 if seconds < 0.1 else 0}f}"
 
 
 def row_widths(run: Callable[[str], Rows], sql: str) -> Rows:
@@ -67,7 +62,7 @@ class Bench:
         self.trawl("SET enable_es_cache = false")
         queries = self.answers.queries()
         ratios = []
-        with trino.running(self.arguments.trino, self.es):
+        with trino.running(self.arguments.trino, "elasticsearch", trino.elasticsearch_catalog(self.es)):
             self.report.table("Queries, no cache (ms)", "Query", "Trino 434", "Trawl", "Times faster")
             for query in queries:
                 if query.answer:
@@ -165,21 +160,18 @@ class Bench:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="*", metavar="|".join(SUITES))
+    parser.add_argument("suites", nargs="+")
     parser.add_argument("--es", required=True)
     parser.add_argument("--port", type=int, required=True)
     parser.add_argument("--cluster", type=Path, required=True)
     parser.add_argument("--trino", type=Path)
-    parser.add_argument("--documents", type=int, default=2_000_000)
-    parser.add_argument("--runs", type=int, default=4)
+    parser.add_argument("--documents", type=int, required=True)
+    parser.add_argument("--runs", type=int, required=True)
     arguments = parser.parse_args()
-    if not set(arguments.suites) <= set(SUITES):
-        parser.error(f"the suites are {', '.join(SUITES)}")
     bench = Bench(arguments)
-    for suite in arguments.suites or SUITES:
+    for suite in arguments.suites:
         getattr(bench, suite)()
-    if bench.report.misses:
-        sys.exit("\nMissed: " + "; ".join(bench.report.misses))
+    bench.report.finish()
 
 
 if __name__ == "__main__":

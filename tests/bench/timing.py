@@ -8,6 +8,16 @@ from typing import Any
 Rows = list[tuple[Any, ...]]
 
 
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1000:,.{2 if seconds < 0.001 else 1 if seconds < 0.1 else 0}f}"
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
 def best_time(contender: Callable[[], object], runs: int) -> float:
     """The best time in seconds, of at least `runs` runs and of as many more as fit in a few seconds.
 
@@ -15,9 +25,7 @@ def best_time(contender: Callable[[], object], runs: int) -> float:
     """
     times: list[float] = []
     while len(times) < runs or sum(times) < 3:
-        start = time.perf_counter()
-        contender()
-        times.append(time.perf_counter() - start)
+        times.append(seconds_of(contender))
     return min(times)
 
 
@@ -62,3 +70,7 @@ class Report:
     def hold(self, is_met: bool, target: str) -> None:
         if not is_met:
             self.misses.append(target)
+
+    def finish(self) -> None:
+        if self.misses:
+            raise SystemExit("\nMissed: " + "; ".join(self.misses))

@@ -1,4 +1,4 @@
-"""A one-node Trino with an Elasticsearch catalog, and a client for it."""
+"""A one-node Trino with one catalog, and a client for it."""
 
 import http.client
 import json
@@ -15,43 +15,50 @@ from timing import Rows
 PORT = 29080
 
 
-def query(sql: str) -> Rows:
+def pages(sql: str) -> Iterator[Rows]:
     headers = {
         "X-Trino-User": "bench",
-        "X-Trino-Catalog": "es",
+        "X-Trino-Catalog": "bench",
         "X-Trino-Schema": "default",
         "X-Trino-Time-Zone": "UTC",
     }
     connection = http.client.HTTPConnection("127.0.0.1", PORT)
     connection.request("POST", "/v1/statement", sql, headers)
-    rows: Rows = []
     while True:
         reply = json.load(connection.getresponse())
         if "error" in reply:
             raise RuntimeError(f"Trino: {reply['error']['message']}")
-        rows += map(tuple, reply.get("data", []))
+        yield [tuple(row) for row in reply.get("data", [])]
         if "nextUri" not in reply:
-            return rows
+            return
         connection.request("GET", urlsplit(reply["nextUri"]).path, headers=headers)
 
 
+def query(sql: str) -> Rows:
+    return [row for page in pages(sql) for row in page]
+
+
+def elasticsearch_catalog(url: str) -> str:
+    es = urlsplit(url)
+    return (
+        f"connector.name=elasticsearch\nelasticsearch.host={es.hostname}\nelasticsearch.port={es.port}\n"
+        "elasticsearch.default-schema-name=default\nelasticsearch.scroll-size=10000\n"
+    )
+
+
 @contextmanager
-def running(prefix: Path, es_url: str) -> Iterator[None]:
+def running(prefix: Path, plugin: str, catalog: str) -> Iterator[None]:
     home = prefix / "opt" / "trino-server"
-    es = urlsplit(es_url)
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         (work / "etc" / "catalog").mkdir(parents=True)
         (work / "plugin").mkdir()
-        (work / "plugin" / "elasticsearch").symlink_to(home / "plugin" / "elasticsearch")
+        (work / "plugin" / plugin).symlink_to(home / "plugin" / plugin)
         (work / "etc" / "config.properties").write_text(
             f"coordinator=true\nhttp-server.http.port={PORT}\ndiscovery.uri=http://127.0.0.1:{PORT}\n"
             "node.environment=bench\nnode.bind-ip=127.0.0.1\nnode.internal-address=127.0.0.1\n"
         )
-        (work / "etc" / "catalog" / "es.properties").write_text(
-            f"connector.name=elasticsearch\nelasticsearch.host={es.hostname}\nelasticsearch.port={es.port}\n"
-            "elasticsearch.default-schema-name=default\nelasticsearch.scroll-size=10000\n"
-        )
+        (work / "etc" / "catalog" / "bench.properties").write_text(catalog)
         java = [str(prefix / "bin" / "java"), "-Xmx6g", "-XX:+UseG1GC", "-Djdk.attach.allowAttachSelf=true"]
         command = [*java, "-Dconfig=etc/config.properties", "-cp", f"{home}/lib/*", "io.trino.server.TrinoServer"]
         with (work / "log").open("w") as log, subprocess.Popen(command, cwd=work, stdout=log, stderr=log) as server:
@@ -66,7 +73,7 @@ def wait_until_ready(server: subprocess.Popen[bytes], log: Path) -> None:
     deadline = time.monotonic() + 180
     while server.poll() is None and time.monotonic() < deadline:
         try:
-            query("SELECT count(*) FROM weblogs")
+            query("SELECT count(*) FROM system.runtime.nodes")
             return
         except (OSError, RuntimeError, ValueError):
             time.sleep(1)

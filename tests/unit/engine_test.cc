@@ -121,8 +121,8 @@ TEST(Engine, SortsAndMergesAsAPlainSortDoes) {
 
   Sources parts;
   for (size_t first = 0; first < rows.size(); first += 10'000) {
-    parts.push_back(MakeValuesSource(
-        ToBatch(ToRows(Feed(*MakeSort(kTypes, keys, kNoLimit, query), std::span(rows).subspan(first, 10'000))))));
+    parts.push_back(
+        MakeValuesSource(Feed(*MakeSort(kTypes, keys, kNoLimit, query), std::span(rows).subspan(first, 10'000))));
   }
   const std::unique_ptr<Source> merge = MakeSortedMerge(std::move(parts), kTypes, keys);
   std::vector<Batch> merged;
