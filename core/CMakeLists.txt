@@ -7,7 +7,7 @@ trawl_library(core_es es USES core_exec nlohmann_json::nlohmann_json HIDES absl:
 trawl_library(core_olap olap USES core_exec HIDES trawl_proto_olap)
 trawl_library(core_load load USES core_column)
 trawl_library(core_plan plan USES core_es core_load core_olap)
-trawl_library(core_rpc rpc USES core_plan HIDES trawl_proto_exchange trawl_thrift)
+trawl_library(core_rpc rpc USES core_plan HIDES absl::synchronization trawl_proto_exchange trawl_thrift)
 
 add_library(trawl_cpu_check OBJECT cpu_check.cc)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT TRAWL_PORTABLE)

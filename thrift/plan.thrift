@@ -199,6 +199,7 @@ struct TextFormat {
   7: bool reads_null_word
   8: bool is_quote_unstated
   9: bool is_escape_unstated
+  10: bool may_have_header
 }
 
 struct TextField {

@@ -17,33 +17,35 @@ uint64_t ColumnCache::NewOwner() {
 
 Column ColumnCache::Get(const Key& key, const std::function<Column()>& load) {
   std::unique_lock lock(mutex_);
-  if (const auto found = places_.find(key); found != places_.end()) {
-    Touch(found->second);
-    return found->second->column;
+  if (const auto found = entries_.find(key); found != entries_.end()) {
+    found->second.was_used = true;
+    return found->second.column;
   }
   lock.unlock();
   const MemoryScope uncharged(nullptr);
   Column column = load();
+  const size_t bytes = column.held_bytes() + kBytesPerEntry;
 
   lock.lock();
-  if (places_.contains(key)) return column;
-  places_[key] =
-      on_probation_.insert(on_probation_.begin(), {key, column, column.held_bytes() + kBytesPerEntry, false});
-  bytes_ += on_probation_.front().bytes;
-  for (; bytes_ > budget_; on_probation_.pop_back()) {
-    bytes_ -= on_probation_.back().bytes;
-    places_.erase(on_probation_.back().key);
-  }
+  if (!entries_.try_emplace(key, Entry{column, bytes}).second) return column;
+  on_probation_.keys.push_back(key);
+  on_probation_.bytes += bytes;
+  MakeRoom();
   return column;
 }
 
-void ColumnCache::Touch(Entries::iterator entry) {
-  protected_.splice(protected_.begin(), entry->is_protected ? protected_ : on_probation_, entry);
-  if (!std::exchange(entry->is_protected, true)) protected_bytes_ += entry->bytes;
-  while (protected_bytes_ > budget_ / 5 * 4) {
-    protected_.back().is_protected = false;
-    protected_bytes_ -= protected_.back().bytes;
-    on_probation_.splice(on_probation_.begin(), protected_, std::prev(protected_.end()));
+void ColumnCache::MakeRoom() {
+  while (on_probation_.bytes + protected_.bytes > budget_) {
+    Queue& queue = on_probation_.bytes > budget_ / 5 ? on_probation_ : protected_;
+    const auto oldest = entries_.find(queue.keys.front());
+    queue.keys.pop_front();
+    queue.bytes -= oldest->second.bytes;
+    if (std::exchange(oldest->second.was_used, false)) {
+      protected_.keys.push_back(oldest->first);
+      protected_.bytes += oldest->second.bytes;
+    } else {
+      entries_.erase(oldest);
+    }
   }
 }
 

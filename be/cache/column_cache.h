@@ -2,8 +2,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <deque>
 #include <functional>
-#include <list>
 #include <mutex>
 
 #include "core/column/column.h"
@@ -11,7 +11,7 @@
 namespace trawl::be {
 
 // Decoded pieces of immutable columns, within a budget. A piece that is used again moves to a protected part, which
-// one large scan cannot flush. Thread-safe.
+// one large scan cannot flush. A hit only sets a flag, and the moves are made when room is needed. Thread-safe.
 class ColumnCache {
  public:
   // Its owner's number, which no other ever has, and a number within the owner.
@@ -26,23 +26,24 @@ class ColumnCache {
 
  private:
   struct Entry {
-    Key key;
     Column column;
     size_t bytes;
-    bool is_protected;
+    bool was_used = false;  // since it joined its queue
   };
-  using Entries = std::list<Entry>;  // the last used first
 
-  void Touch(Entries::iterator entry);
+  struct Queue {
+    std::deque<Key> keys;  // the oldest first
+    size_t bytes = 0;
+  };
+
+  void MakeRoom();
 
   const size_t budget_;
 
   std::mutex mutex_;
-  absl::flat_hash_map<Key, Entries::iterator> places_;  // guarded by mutex_, as is the rest
-  Entries on_probation_;
-  Entries protected_;
-  size_t bytes_ = 0;
-  size_t protected_bytes_ = 0;
+  absl::flat_hash_map<Key, Entry> entries_;  // guarded by mutex_, as is the rest
+  Queue on_probation_;
+  Queue protected_;
 };
 
 }  // namespace trawl::be

@@ -32,11 +32,17 @@ class CsvRecords final : public RecordReader {
  private:
   static bool IsEmpty(const Field& field) { return field.text.empty() && !field.is_quoted; }
 
+  static bool IsName(const Field& field, const load::TextField& wanted) {
+    return EqualsIgnoringCase(field.text, wanted.name);
+  }
+
   void CheckShape(std::string& problem) const {
     const std::span fields(reader_.fields());
     const size_t wanted = scan_.fields.size();
     if (std::ranges::all_of(fields, IsEmpty)) {
       problem = R"(it has no values, and may not be meant as a row; remove it, or write \N for NULL)";
+    } else if (scan_.format.may_have_header && wanted > 1 && std::ranges::equal(fields, scan_.fields, IsName)) {
+      problem = "it is a header, but not the first line; say how many lines to skip, or 0 if it is a row";
     } else if (fields.size() < wanted ||
                !std::ranges::all_of(fields.subspan(wanted), IsEmpty)) {  // TPC-H ends lines so
       problem = fmt::format("it has {} field{} between the separators {}, and the load takes {}; it begins '{}'",

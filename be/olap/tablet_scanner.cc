@@ -51,6 +51,11 @@ struct TabletScanner::Shared {
       if (scan->fields[column].id != olap::kTabletColumn)
         ranges.emplace(column, olap::ValueRanges::Of(scan->conjuncts, column));
     }
+    for (const auto& [column, wanted] : ranges) {
+      const olap::ColumnId id = scan->fields[column].id;
+      if (wanted.is_narrow() && id == scan->first_key_column) narrowed_key_column = column;
+      if (wanted.is_narrow() && scan->index != 0 && id == scan->index_columns.at(0)) narrowed_index_column = column;
+    }
     for (size_t column = 0; column < scan->fields.size(); ++column) index_covers &= IsInIndex(column);
   }
 
@@ -58,8 +63,10 @@ struct TabletScanner::Shared {
     const auto found = rowset.indexes.find(scan->index);
     const Segment* index = found != rowset.indexes.end() ? found->second.get() : nullptr;
     const Segment& segment = index != nullptr ? *index : *rowset.segment;
-    std::vector<RowIndex> pages(segment.pages());
-    std::iota(pages.begin(), pages.end(), 0);
+    const std::optional<size_t>& sorted = index != nullptr ? narrowed_index_column : narrowed_key_column;
+    const auto [begin, end] = sorted ? segment.PagesWithin(ranges.at(*sorted)) : std::pair(size_t{0}, segment.pages());
+    std::vector<RowIndex> pages(end - begin);
+    std::iota(pages.begin(), pages.end(), begin);
     for (const auto& [column, wanted] : ranges) {
       if (index == nullptr || IsInIndex(column)) segment.PrunePages(scan->fields[column], wanted, pages);
     }
@@ -80,6 +87,9 @@ struct TabletScanner::Shared {
 
   std::vector<Conjunct> conjuncts;
   std::map<size_t, olap::ValueRanges> ranges;  // by column
+  // The columns that the rows and the index are sorted by, if searching them can help.
+  std::optional<size_t> narrowed_key_column;
+  std::optional<size_t> narrowed_index_column;
   bool index_covers = true;
   std::vector<VersionPtr> versions;  // which keep the morsels' rowsets alive
   std::vector<Morsel> morsels;
@@ -130,13 +140,10 @@ class TabletScanner::PageSource final : public Source {
     }
 
     // All of its rows, but for those that a search of the column that it is sorted by rules out.
-    Selection Candidates(olap::ColumnId sorted_by) {
-      for (const auto& [column, wanted] : source_.shared_->ranges) {
-        if (source_.scan_.fields[column].id != sorted_by || !wanted.is_narrow()) continue;
-        const auto [begin, end] = wanted.RowsWithin(Get(column));
-        return RowsBetween(begin, end);
-      }
-      return AllRows(batch_.rows);
+    Selection Candidates(std::optional<size_t> sorted) {
+      if (!sorted) return AllRows(batch_.rows);
+      const auto [begin, end] = source_.shared_->ranges.at(*sorted).RowsWithin(Get(*sorted));
+      return RowsBetween(begin, end);
     }
 
     void Filter(const Conjunct& conjunct, Selection& rows) {
@@ -177,14 +184,14 @@ class TabletScanner::PageSource final : public Source {
   }
 
   Selection LiveRows(Page& page, size_t number) const {
-    Selection rows = page.Candidates(scan_.first_key_column);
+    Selection rows = page.Candidates(shared_->narrowed_key_column);
     morsel_->rowset->deleted.DropFrom(rows, number * kPageRows);
     return rows;
   }
 
   Selection LiveIndexEntries(Page& page, size_t number) const {
     const Deletions& deleted = morsel_->rowset->deleted;
-    Selection entries = page.Candidates(scan_.index_columns[0]);
+    Selection entries = page.Candidates(shared_->narrowed_index_column);
     if (deleted.size() == 0) return entries;
     const Column numbers = RowNumbers(number);
     const auto is_deleted = [&](RowIndex entry) { return deleted.Contains(numbers.view<int64_t>()[entry]); };

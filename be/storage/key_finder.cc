@@ -1,22 +1,8 @@
 #include "be/storage/key_finder.h"
 
-#include <algorithm>
-#include <ranges>
+#include "core/base/search.h"
 
 namespace trawl::be {
-namespace {
-
-// The first position from `begin` up to `end` that fails `is_before`. It takes longer the further off that is.
-template <typename IsBefore>
-size_t Gallop(size_t begin, size_t end, IsBefore is_before) {
-  size_t step = 1;
-  for (; begin + step <= end && is_before(begin + step - 1); step *= 2) begin += step;
-  const auto rest =
-      std::views::iota(static_cast<int64_t>(begin), static_cast<int64_t>(std::min(begin + step - 1, end)));
-  return begin + static_cast<size_t>(std::ranges::partition_point(rest, is_before) - rest.begin());
-}
-
-}  // namespace
 
 FoundRows FindKeys(const Rowset& rowset, std::span<const olap::Field> fields, const Batch& keys, ColumnCache* cache) {
   const RowOrder order = RowOrder::Ascending(fields.size());

@@ -47,6 +47,11 @@ Segment::Footer Segment::ReadFooter() const {
   return footer;
 }
 
+std::pair<size_t, size_t> Segment::PagesWithin(const olap::ValueRanges& wanted) const {
+  const auto [begin, end] = wanted.RowsWithin(fences().columns.at(0));
+  return {std::max<size_t>(begin, 1) - 1, std::min(end, pages())};
+}
+
 void Segment::PrunePages(const olap::Field& field, const olap::ValueRanges& wanted,
                          std::vector<RowIndex>& pages) const {
   const auto column = footer().columns.find(field.id);
@@ -63,14 +68,15 @@ void Segment::PrunePages(const olap::Field& field, const olap::ValueRanges& want
 Column Segment::Read(const olap::Field& field, size_t page, ColumnCache* cache) const {
   const auto column = footer().columns.find(field.id);
   if (column == footer().columns.end()) return Column::Constant(field.type, field.absent_value, RowsOfPage(page));
-  const Page& place = column->second.at(page);
   const auto load = [&] {
+    const Page& place = column->second.at(page);
     const std::string bytes = blob_->Read(place.offset, place.size);
     if (HashBytes(bytes) != place.checksum)
       FailDamaged(fmt::format("the page at byte {} does not match its checksum", place.offset));
     return DecodePage(bytes, field.type, RowsOfPage(page));
   };
-  return cache != nullptr ? cache->Get({cache_owner_, place.offset}, std::ref(load)) : load();
+  return cache != nullptr ? cache->Get({cache_owner_, static_cast<uint64_t>(field.id) << 32 | page}, std::ref(load))
+                          : load();
 }
 
 Batch Segment::Read(std::span<const olap::Field> fields, size_t page, ColumnCache* cache) const {

@@ -38,6 +38,10 @@ class Segment {
   // The sorted columns of each page's first row, and then of the very last row.
   const Batch& fences() const { return footer().fences; }
 
+  // Those that may have a value in `wanted` of the column that it is sorted by, from the first up to just past the
+  // last.
+  std::pair<size_t, size_t> PagesWithin(const olap::ValueRanges& wanted) const;
+
   // Drops the pages in which, by their zone maps, the field has no value in `wanted`.
   void PrunePages(const olap::Field& field, const olap::ValueRanges& wanted, std::vector<RowIndex>& pages) const;
 

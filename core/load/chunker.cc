@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <utility>
 
 #include "core/base/error.h"
@@ -83,15 +84,26 @@ void Chunker::DropHeading(Chunk& chunk) {
     const bool is_skipped = skipped_ < heading_.lines.value_or(0);
     skipped_ += is_skipped ? 1 : 0;
     has_seen_row_ = !IsHeader(reader, is_skipped) && !is_skipped && !(reader.is_blank() && heading_.names.size() > 1);
+    if (has_seen_row_) CheckSpacing(reader);
     if (!has_seen_row_) dropped = reader.offset();
   }
   chunk.first_line += CountLines(std::string_view(chunk.text).substr(0, dropped), format_);
   chunk.text.erase(0, dropped);
 }
 
+void Chunker::CheckSpacing(const CsvReader& first_row) const {
+  const std::span rest = std::span(first_row.fields()).subspan(1);
+  const auto is_spaced = [](const CsvReader::Field& field) { return !field.is_quoted && field.text.starts_with(' '); };
+  if (!heading_.is_spacing_unstated || rest.empty() || !std::ranges::all_of(rest, is_spaced)) return;
+  Fail(ErrorCode::kBadValue,
+       "Line {}: a space follows each separator; make it part of the separator, or give the enclosing character to "
+       "keep it",
+       first_row.line());
+}
+
 bool Chunker::IsHeader(const CsvReader& record, bool is_skipped) const {
   const std::vector<std::string>& names = heading_.names;
-  if (heading_.lines == 0 || (is_skipped && heading_.are_names_stated)) return false;
+  if (!format_.may_have_header || !record.problem().empty() || (is_skipped && heading_.are_names_stated)) return false;
   size_t in_place = 0;
   size_t misplaced = 0;
   for (size_t i = 0; i < record.fields().size(); ++i) {

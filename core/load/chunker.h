@@ -15,6 +15,7 @@ struct Heading {
   std::optional<uint64_t> lines;   // to skip, if the user has said
   std::vector<std::string> names;  // of the fields, in order
   bool are_names_stated = false;
+  bool is_spacing_unstated = false;  // and it would show in some string
 };
 
 // Cuts a file, as it arrives, into chunks of whole records that can be read apart. It drops a byte-order mark and a
@@ -31,6 +32,7 @@ class Chunker {
   void CheckStart();
   size_t EndOfRecords() const;
   void DropHeading(Chunk& chunk);
+  void CheckSpacing(const CsvReader& first_row) const;
   bool IsHeader(const CsvReader& record, bool is_skipped) const;
 
   const TextFormat format_;

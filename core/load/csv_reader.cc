@@ -16,7 +16,7 @@ int64_t CountLines(std::string_view text, const TextFormat& format) {
 
 CsvReader::CsvReader(const TextFormat& format, std::string_view text, int64_t first_line, bool is_whole)
     : format_(format), text_(text), is_whole_(is_whole), line_(first_line), next_line_(first_line) {
-  for (const char c : {format.separator[0], format.terminator[0], format.escape, '\r', '\n'})
+  for (const char c : {format.separator[0], format.terminator[0], format.escape, '\0', '\r', '\n'})
     is_special_[static_cast<uint8_t>(c)] = true;
 }
 

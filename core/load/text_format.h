@@ -23,6 +23,7 @@ struct TextFormat {
   // The user has not said, so text that could be read in two ways is refused.
   bool is_quote_unstated = false;
   bool is_escape_unstated = false;
+  bool may_have_header = false;
 };
 
 // A field of each record, which is read as text.

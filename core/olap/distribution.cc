@@ -1,8 +1,6 @@
 #include "core/olap/distribution.h"
 
-#include <algorithm>
-#include <ranges>
-
+#include "core/base/search.h"
 #include "core/exec/row_order.h"
 
 namespace trawl::olap {
@@ -19,11 +17,11 @@ PartitionFinder::PartitionFinder(const std::vector<KeyRange>& ranges, std::span<
 Selection PartitionFinder::Find(const Batch& keys) const {
   if (keys.columns.empty()) return {keys.rows, 0};
   const RowOrder order = RowOrder::Ascending(keys.columns.size());
-  const auto all = std::views::iota(RowIndex{0}, static_cast<RowIndex>(bounds_.rows));
+
   Selection found(keys.rows);
   for (size_t row = 0; row < keys.rows; ++row) {
-    const auto is_reached = [&](RowIndex bound) { return !order.Precedes(keys, row, bounds_, bound); };
-    const RowIndex reached = std::ranges::partition_point(all, is_reached) - all.begin();
+    const size_t reached =
+        Bisect(0, bounds_.rows, [&](size_t bound) { return !order.Precedes(keys, row, bounds_, bound); });
     found[row] = reached % 2 == 1 ? reached / 2 : kNoPartition;
   }
   return found;

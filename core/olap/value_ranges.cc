@@ -1,12 +1,27 @@
 #include "core/olap/value_ranges.h"
 
 #include <algorithm>
-#include <ranges>
 
+#include "core/base/search.h"
 #include "core/expr/like_pattern.h"
 #include "core/expr/monotone.h"
 
 namespace trawl::olap {
+
+namespace {
+
+template <typename T>
+std::partial_ordering Compare(const T& held, const Value& value) {
+  if constexpr (std::is_same_v<T, StringRef>) {
+    return held.view() <=> value.text();
+  } else if constexpr (std::is_same_v<T, double>) {
+    return held <=> value.floating();
+  } else {
+    return Int128{held} <=> value.integer();
+  }
+}
+
+}  // namespace
 
 class ValueRanges::Translator {
  public:
@@ -144,17 +159,22 @@ bool ValueRanges::Overlaps(const Value& low, const Value* high, bool includes_hi
   return includes_high && !first->begin.is_after_value ? first->begin.value <= *high : first->begin.value < *high;
 }
 
-std::pair<RowIndex, RowIndex> ValueRanges::RowsWithin(const Column& sorted) const {
+std::pair<size_t, size_t> ValueRanges::RowsWithin(const Column& sorted) const {
   if (ranges_.empty()) return {};
-  const auto rows = std::views::iota(RowIndex{0}, static_cast<RowIndex>(sorted.size()));
-  const auto rows_before = [&](const Cut& cut) -> RowIndex {
-    return std::ranges::partition_point(rows,
-                                        [&](RowIndex row) {
-                                          return Cut{false, sorted.ValueAt(row)} < cut;
-                                        }) -
-           rows.begin();
-  };
-  return {rows_before(ranges_.front().begin), rows_before(ranges_.back().end)};
+  return WithPhysical(sorted.type(), [&]<typename T> {
+    const ColumnView<T> view = sorted.view<T>();
+    const auto is_before = [&](const Cut& cut) {
+      return [&](size_t row) {
+        if (cut.is_past_all) return true;
+        const bool is_null = view.is_null(row);
+        const std::partial_ordering order =
+            is_null || cut.value.is_null() ? cut.value.is_null() <=> is_null : Compare(view[row], cut.value);
+        return cut.is_after_value ? order <= 0 : order < 0;
+      };
+    };
+    const size_t begin = Bisect(0, sorted.size(), is_before(ranges_.front().begin));
+    return std::pair(begin, Gallop(begin, sorted.size(), is_before(ranges_.back().end)));
+  });
 }
 
 std::optional<std::vector<Value>> ValueRanges::Points() const {

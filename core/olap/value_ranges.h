@@ -22,7 +22,7 @@ class ValueRanges {
   bool has_null() const { return !ranges_.empty() && ranges_[0].begin == Cut(); }
 
   // The rows of an ascending column from the first up to just past the last that it may have.
-  std::pair<RowIndex, RowIndex> RowsWithin(const Column& sorted) const;
+  std::pair<size_t, size_t> RowsWithin(const Column& sorted) const;
 
   // Its values, if it is a list of them.
   std::optional<std::vector<Value>> Points() const;

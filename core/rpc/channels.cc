@@ -1,8 +1,14 @@
 #include "core/rpc/channels.h"
 
+#include <absl/synchronization/mutex.h>
 #include <grpcpp/create_channel.h>
 
 namespace trawl::rpc {
+
+Channels::Channels() : thread_([this] { RunCompletions(queue_); }) {
+  // Debian's Abseil would keep a graph of all of gRPC's locking.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+}
 
 // A cancelled call may still start its last operation, which a queue that is shut down does not allow.
 Channels::~Channels() {

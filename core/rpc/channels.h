@@ -14,7 +14,7 @@ namespace trawl::rpc {
 // One gRPC connection to each backend, and the thread that completes calls on them. Thread-safe.
 class Channels {
  public:
-  Channels() : thread_([this] { RunCompletions(queue_); }) {}
+  Channels();
   Channels(const Channels&) = delete;
   Channels& operator=(const Channels&) = delete;
   // Waits until no call is left.

@@ -64,6 +64,7 @@ void Pair(auto link, Is<load::TextFormat> auto& ours, auto& sent) {
   link(ours.reads_null_word, sent.reads_null_word);
   link(ours.is_quote_unstated, sent.is_quote_unstated);
   link(ours.is_escape_unstated, sent.is_escape_unstated);
+  link(ours.may_have_header, sent.may_have_header);
 }
 
 void Pair(auto link, Is<load::TextField> auto& ours, auto& sent) {

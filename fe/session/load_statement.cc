@@ -43,6 +43,7 @@ load::TextFormat FormatOf(const sql::Load& load) {
   format.reads_null_word = is_mysql && load.quote && format.quote != '\0';
   format.is_quote_unstated = !load.quote && !is_quoted_by_custom;
   format.is_escape_unstated = is_mysql && !load.escape && format.separator != "\t";
+  format.may_have_header = load.skipped_lines != 0;
   return format;
 }
 
@@ -128,8 +129,10 @@ void LoadOnce(const sql::Load& load, StatementEnvironment& environment, const St
                           {load.partitions, false, false, load.label, load.max_filter_ratio}, environment, call);
   LoadBinder binder(load, *transaction.table().schema, environment);
   load::Heading heading{load.skipped_lines, {}, !load.fields.empty()};
-  for (const load::TextField& field : binder.scan().fields)
+  for (const load::TextField& field : binder.scan().fields) {
+    heading.is_spacing_unstated |= !load.quote && !heading.names.empty() && field.target.is_string();
     heading.names.push_back(field.name.substr(field.name.starts_with('@') ? 1 : 0));
+  }
 
   transaction.Stage(binder.BindRows(), {.inserts = true, .reads_text = true, .filter = binder.BindFilter()},
                     [&](const std::function<void(load::Chunk)>& send) {

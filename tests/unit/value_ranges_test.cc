@@ -44,7 +44,7 @@ ExprPtr AnyPredicate(std::mt19937_64& random, int depth) {
 RC_GTEST_PROP(ValueRanges, HoldEveryValueThatPasses, (uint64_t seed)) {
   std::mt19937_64 random(seed);
   BatchBuilder pairs(std::array{kInt, kInt});
-  const auto value = [](int number) { return number == 10 ? Value() : Value::Integer(number); };
+  const auto value = [](int number) { return number == -10 ? Value() : Value::Integer(number); };
   for (int i = 0; i < 21 * 21; ++i) pairs.AppendRow(std::array{value(i / 21 - 10), value(i % 21 - 10)});
   const Batch all = pairs.Finish();
   for (int round = 0; round < 20; ++round) {
@@ -52,6 +52,8 @@ RC_GTEST_PROP(ValueRanges, HoldEveryValueThatPasses, (uint64_t seed)) {
     const ValueRanges ranges = ValueRanges::Of({predicate}, 0);
     const std::optional<std::vector<Value>> points = ranges.Points();
     const Batch passing = FilterBatch(*predicate, all);
+    const auto [begin, end] = ranges.RowsWithin(all.columns[0]);
+    RC_ASSERT(FilterBatch(*predicate, all.Slice(begin, end)).rows == passing.rows);
     for (size_t row = 0; row < passing.rows; ++row) {
       const Value passed = passing.columns[0].ValueAt(row);
       RC_ASSERT((passed.is_null() ? ranges.has_null() : ranges.Overlaps(passed, &passed)));
