@@ -56,9 +56,9 @@ class WithSales(ClusterTest):
         load = f"LOAD DATA LOCAL INFILE '{self.dir}/items.csv' INTO TABLE items FIELDS TERMINATED BY ',';"
         script = f"CREATE TABLE items (id INT, name STRING); {load} SELECT max(name), count(*) FROM items;"
         self.assertIn("té\t2\n", self.command_line(program, script, "--local-infile=1", "shop").stdout)
-        self.assertIn(
-            "--local-infile", self.command_line(program, load, "--local-infile=0", "shop", check=False).stderr
-        )
+        withheld = self.command_line(program, load, "--local-infile=0", "shop", check=False)
+        # MySQL's client offers local files, and then refuses by itself.
+        self.assertRegex(withheld.stderr, "--local-infile|ERROR 2068")
 
 
 class DebianClients(WithSales):
