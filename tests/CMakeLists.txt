@@ -25,6 +25,7 @@ endfunction()
 
 trawl_tests(unit GTest::gtest_main rapidcheck be_es be_storage fe_cluster fe_journal fe_sql PkgConfig::re2)
 trawl_tests(sql)
+trawl_tests(sqllogic OpenSSL::Crypto)
 trawl_tests(olap GTest::gtest_main)
 trawl_tests(cluster GTest::gtest_main absl::time OpenSSL::Crypto)
 
@@ -36,6 +37,12 @@ foreach(suite Differential LargeIndex)
 endforeach()
 trawl_test(cluster.rest once cluster_tests --gtest_filter=-Differential.*:LargeIndex.*)
 trawl_test(olap once olap_tests)
+# The public corpus is no part of the project.
+set(TRAWL_SQLLOGIC_DIR ${PROJECT_SOURCE_DIR}/../shared/data/sqllogictest CACHE PATH "Holds sqllogictest's *.test.gz")
+file(GLOB sqllogic_files ${TRAWL_SQLLOGIC_DIR}/*.test.gz)
+if(sqllogic_files)
+  trawl_test(sqllogic once sqllogic_tests 99.5 10 ${sqllogic_files})
+endif()
 # Debian's own Python has PyMySQL.
 trawl_test(clients once /usr/bin/python3 tests/clients/test_clients.py DebianClients)
 trawl_test(clients.mysql9 once /usr/bin/python3 tests/clients/test_clients.py MySql9)

@@ -231,6 +231,16 @@ struct Aggregate {
   3: bool is_partial
 }
 
+struct Join {
+  1: i8 kind
+  2: i32 keys
+  3: i32 null_safe_keys
+  // Empty or one.
+  4: list<Expr> condition
+  5: list<i32> outputs
+  6: bool is_broadcast
+}
+
 struct Sort {
   1: list<SortKey> keys
   2: i64 limit
@@ -254,6 +264,8 @@ union Step {
   // In the form of core/column/wire.h.
   10: binary values
   11: Write write_rows
+  12: Join join
+  13: bool union_all
 }
 
 struct Node {

@@ -12,7 +12,8 @@ class ExchangeSink final : public Sink {
  public:
   ExchangeSink(OutputStreams streams, const plan::Fragment& fragment)
       : streams_(std::move(streams)), shuffle_keys_(fragment.shuffle_keys) {
-    for (size_t i = 0; streams_.size() > 1 && i < streams_.size(); ++i) pending_.emplace_back(fragment.root.types);
+    const bool shuffles = fragment.output == plan::Output::kShuffle && streams_.size() > 1;
+    for (size_t i = 0; shuffles && i < streams_.size(); ++i) pending_.emplace_back(fragment.root.types);
   }
 
   Poll HasRoom(const Waker& waker) override {
@@ -29,7 +30,11 @@ class ExchangeSink final : public Sink {
   }
 
   void Add(const Batch& batch) override {
-    if (streams_.size() == 1) return streams_[0]->Push(EncodeBatch(batch));
+    if (pending_.empty()) {
+      std::string encoded = EncodeBatch(batch);
+      for (size_t i = 1; i < streams_.size(); ++i) streams_[i]->Push(encoded);
+      return streams_[0]->Push(std::move(encoded));
+    }
     const Buffer<uint64_t> hashes = HashRows(batch, shuffle_keys_);
     std::vector<Selection> rows(streams_.size());
     for (RowIndex row = 0; row < batch.rows; ++row) rows[ShareOf(hashes[row], streams_.size())].push_back(row);

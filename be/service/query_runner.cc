@@ -49,27 +49,28 @@ bool QueryRunner::StartDrivers(const plan::Task& task, const std::shared_ptr<Que
   const plan::Assignment& assignment = task.assignment;
   std::map<int, EsScanner> es_scanners;  // by node
   std::map<int, TabletScanner> tablet_scanners;
+  const auto make_source = [&](const plan::Node& leaf, int driver) {
+    const int id = leaf.id;
+    return Match(
+        leaf.step,
+        [&](const plan::EsScan& step) {
+          return es_scanners.try_emplace(id, es_, step.scan, assignment.splits.at(id), state, id)
+              .first->second.MakeSource();
+        },
+        [&](const plan::OlapScan& step) {
+          return tablet_scanners.try_emplace(id, olap_.store, step.scan, assignment.tablets.at(id), state, id)
+              .first->second.MakeSource();
+        },
+        [&](const load::TextScan& step) { return MakeTextSource(step, FeedOf(task.query_id)); },
+        [&](const auto&) { return exchange_.Open(leaf, assignment, driver, state); });
+  };
+  const auto make_writer = [&](const plan::Write& step, const plan::Node& input, int driver) {
+    return MakeTabletWriter(step.write, input.types, assignment.first_driver + driver, *state, olap_.peers);
+  };
+  plan::PipelineBuilder builder(state, make_source, make_writer);
   bool is_small = false;
   for (int driver = 0; driver < assignment.drivers; ++driver) {
-    const auto make_source = [&](const plan::Node& leaf) {
-      const int id = leaf.id;
-      return Match(
-          leaf.step,
-          [&](const plan::EsScan& step) {
-            return es_scanners.try_emplace(id, es_, step.scan, assignment.splits.at(id), state, id)
-                .first->second.MakeSource();
-          },
-          [&](const plan::OlapScan& step) {
-            return tablet_scanners.try_emplace(id, olap_.store, step.scan, assignment.tablets.at(id), state, id)
-                .first->second.MakeSource();
-          },
-          [&](const load::TextScan& step) { return MakeTextSource(step, FeedOf(task.query_id)); },
-          [&](const auto&) { return exchange_.Open(leaf, assignment, driver, state); });
-    };
-    const auto make_writer = [&](const plan::Write& step, const plan::Node& input) {
-      return MakeTabletWriter(step.write, input.types, assignment.first_driver + driver, *state, olap_.peers);
-    };
-    Pipeline pipeline = plan::BuildPipeline(task.fragment.root, *state, make_source, make_writer);
+    Pipeline pipeline = builder.Build(task.fragment.root, driver);
     is_small = task.is_whole_query && tablet_scanners.size() == 1 && tablet_scanners.begin()->second.is_small();
     scheduler_.Start(
         std::make_unique<Driver>(state, std::move(pipeline), MakeExchangeSink(task.fragment, streams, driver)),

@@ -6,15 +6,20 @@
 #include "core/column/hash.h"
 
 namespace trawl {
+namespace {
+
+constexpr size_t kPrefetchDistance = 16;
+
+}  // namespace
 
 void GroupTable::Reserve(size_t groups) {
   if (groups * 2 <= slots_.size()) return;
-  const Buffer<Slot> old = std::exchange(slots_, Buffer<Slot>(std::bit_ceil(groups * 2), {0, kEmpty}));
+  const Buffer<Slot> old = std::exchange(slots_, Buffer<Slot>(std::bit_ceil(groups * 2), {0, kNoGroup}));
   const size_t mask = slots_.size() - 1;
   for (const Slot& slot : old) {
-    if (slot.group == kEmpty) continue;
+    if (slot.group == kNoGroup) continue;
     size_t at = slot.hash & mask;
-    while (slots_[at].group != kEmpty) at = (at + 1) & mask;
+    while (slots_[at].group != kNoGroup) at = (at + 1) & mask;
     slots_[at] = slot;
   }
 }
@@ -49,7 +54,6 @@ Selection GroupTable::RowsUnlikeTheirGroup(const Batch& batch, const Selection& 
 // Each round finds slots by hash alone, and then checks the keys a column at a time. A row whose hash only collided
 // goes on from the next slot in another round.
 Selection GroupTable::FindOrAdd(const Batch& batch, std::span<const uint64_t> hashes) {
-  constexpr size_t kPrefetchDistance = 16;
   Reserve(size() + batch.rows);
   const size_t mask = slots_.size() - 1;
   Selection groups(batch.rows);
@@ -63,9 +67,8 @@ Selection GroupTable::FindOrAdd(const Batch& batch, std::span<const uint64_t> ha
       if (i + kPrefetchDistance < pending.size())
         __builtin_prefetch(&slots_[hashes[pending[i + kPrefetchDistance]] & mask]);
       const RowIndex row = pending[i];
-      size_t at = next_slot[row] & mask;
-      while (slots_[at].group != kEmpty && slots_[at].hash != hashes[row]) at = (at + 1) & mask;
-      if (slots_[at].group == kEmpty) {
+      const size_t at = SlotOf(hashes[row], next_slot[row]);
+      if (slots_[at].group == kNoGroup) {
         slots_[at] = {hashes[row], static_cast<RowIndex>(size() + fresh.size())};
         fresh.push_back(row);
       } else {
@@ -97,11 +100,11 @@ Selection GroupTable::FindOrAdd(const Batch& batch) {
     const RowIndex* positions = key.positions()->data();
     for (size_t row = 0; row < batch.rows; ++row) codes[row] = codes[row] * radix + positions[row];
   }
-  Selection row_of_code(combinations, kEmpty);
+  Selection row_of_code(combinations, kNoGroup);
   for (RowIndex row = 0; row < batch.rows; ++row) row_of_code[codes[row]] = row;
   Selection examples;
   for (const RowIndex row : row_of_code) {
-    if (row != kEmpty) examples.push_back(row);
+    if (row != kNoGroup) examples.push_back(row);
   }
   const SelectionPtr shared = Share(std::move(examples));
   const Batch distinct = batch.Columns(0, key_count).Take(shared);
@@ -110,6 +113,31 @@ Selection GroupTable::FindOrAdd(const Batch& batch) {
   for (size_t i = 0; i < groups.size(); ++i) group_of_code[codes[(*shared)[i]]] = groups[i];
   for (RowIndex& code : codes) code = group_of_code[code];
   return codes;
+}
+
+Selection GroupTable::Find(const Batch& batch) const {
+  const Buffer<uint64_t> hashes = HashRows(batch, keys_.columns().size());
+  const size_t mask = slots_.size() - 1;
+  Selection groups(batch.rows);
+  Buffer<uint64_t> next_slot;
+  next_slot.append(hashes);
+  for (Selection pending = AllRows(batch.rows); !pending.empty();) {
+    size_t matched = 0;
+    for (size_t i = 0; i < pending.size(); ++i) {
+      if (i + kPrefetchDistance < pending.size())
+        __builtin_prefetch(&slots_[hashes[pending[i + kPrefetchDistance]] & mask]);
+      const RowIndex row = pending[i];
+      const size_t at = SlotOf(hashes[row], next_slot[row]);
+      groups[row] = slots_[at].group;
+      next_slot[row] = at + 1;
+      pending[matched] = row;
+      matched += groups[row] != kNoGroup ? 1 : 0;
+    }
+    if (HashIsKey(batch)) break;
+    pending.resize(matched);
+    pending = RowsUnlikeTheirGroup(batch, pending, groups);
+  }
+  return groups;
 }
 
 Batch GroupTable::TakeKeys() {

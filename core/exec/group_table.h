@@ -9,6 +9,8 @@ namespace trawl {
 // Numbers distinct keys in the order in which they first come. NULL equals NULL. For one thread.
 class GroupTable {
  public:
+  static constexpr RowIndex kNoGroup = UINT32_MAX;
+
   explicit GroupTable(std::span<const Type> key_types) : keys_(key_types) {}
 
   size_t size() const { return keys_.rows(); }
@@ -19,15 +21,25 @@ class GroupTable {
   // The same, for a caller that has no hashes. It makes use of dictionaries.
   Selection FindOrAdd(const Batch& batch);
 
+  // kNoGroup for a key that it does not have. It is not empty. Many threads may call this at once.
+  Selection Find(const Batch& batch) const;
+
   // The keys, by group. Leaves the table empty.
   Batch TakeKeys();
 
  private:
-  static constexpr RowIndex kEmpty = UINT32_MAX;
   struct Slot {
     uint64_t hash;
     RowIndex group;
   };
+
+  // The first from `from` on that has the hash, or is empty.
+  size_t SlotOf(uint64_t hash, size_t from) const {
+    const size_t mask = slots_.size() - 1;
+    size_t at = from & mask;
+    while (slots_[at].group != kNoGroup && slots_[at].hash != hash) at = (at + 1) & mask;
+    return at;
+  }
 
   void Reserve(size_t groups);
   bool HashIsKey(const Batch& batch) const;

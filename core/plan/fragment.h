@@ -8,6 +8,7 @@
 #include "core/base/address.h"
 #include "core/es/scan.h"
 #include "core/exec/hash_aggregate.h"
+#include "core/exec/hash_join.h"
 #include "core/exec/profile.h"
 #include "core/exec/sort.h"
 #include "core/load/text_format.h"
@@ -44,6 +45,9 @@ struct Project {
   std::vector<ExprList> projections;
 };
 
+// All the rows of its inputs.
+struct Union {};
+
 struct Sort {
   std::vector<SortKey> keys;
   uint64_t limit = kNoLimit;
@@ -58,8 +62,8 @@ struct Write {
   std::shared_ptr<const olap::Write> write;
 };
 
-using Step = std::variant<EsScan, OlapScan, load::TextScan, Values, Exchange, Filter, Project, AggregateSpec, Sort,
-                          Limit, Write>;
+using Step = std::variant<EsScan, OlapScan, load::TextScan, Values, Exchange, Filter, Project, JoinSpec, Union,
+                          AggregateSpec, Sort, Limit, Write>;
 
 struct Node {
   int id = 0;  // unique in the query
@@ -71,9 +75,10 @@ struct Node {
 
 // How a fragment's rows are spread over its output streams, on each backend that runs it.
 enum class Output : uint8_t {
-  kGather,   // one stream
-  kSorted,   // a stream for each driver, so that each stays in order
-  kShuffle,  // a stream for each driver of the consumer, by a hash of the first columns
+  kGather,     // one stream
+  kSorted,     // a stream for each driver, so that each stays in order
+  kBroadcast,  // a stream for each backend of the consumer, with all of the rows
+  kShuffle,    // a stream for each driver of the consumer, by a hash of the first columns
 };
 
 // The part of a plan between two exchanges.

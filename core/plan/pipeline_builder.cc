@@ -1,25 +1,42 @@
 #include "core/plan/pipeline_builder.h"
 
 #include "core/base/overloaded.h"
+#include "core/exec/merge.h"
+#include "core/exec/pipeline_source.h"
 #include "core/exec/streaming_operators.h"
 
 namespace trawl::plan {
 
-Pipeline BuildPipeline(const Node& root, const QueryState& query, const SourceMaker& make_source,
-                       const WriterMaker& make_writer) {
-  if (root.inputs.empty()) {
-    const auto* values = std::get_if<Values>(&root.step);
-    return {root.id, values != nullptr ? MakeValuesSource({values->rows}) : make_source(root)};
+std::unique_ptr<Source> PipelineBuilder::SourceOf(const Node& node, int driver) {
+  return MakePipelineSource(query_, Build(node, driver));
+}
+
+std::unique_ptr<Operator> PipelineBuilder::Join(const JoinSpec& join, const Node& node, int driver) {
+  const Node& right = node.inputs.at(1);
+  std::shared_ptr<JoinTable>& table = join_tables_[node.id];
+  if (!table || !join.is_broadcast)
+    table = std::make_shared<JoinTable>(SourceOf(right, driver), right.types, join.keys);
+  return MakeHashJoin(join, node.inputs[0].types, table);
+}
+
+Pipeline PipelineBuilder::Build(const Node& root, int driver) {
+  if (const auto* values = std::get_if<Values>(&root.step)) return {root.id, MakeValuesSource({values->rows})};
+  if (root.inputs.empty()) return {root.id, make_source_(root, driver)};
+  if (std::holds_alternative<Union>(root.step)) {
+    Sources inputs;
+    for (const Node& input : root.inputs) inputs.push_back(SourceOf(input, driver));
+    return {root.id, MakeUnion(std::move(inputs))};
   }
-  Pipeline pipeline = BuildPipeline(root.inputs[0], query, make_source, make_writer);
+  Pipeline pipeline = Build(root.inputs[0], driver);
   std::unique_ptr<Operator> step = Match(
       root.step,  //
       [](const Filter& filter) { return MakeFilter(filter.predicate); },
       [](const Project& project) { return MakeProject(project.projections); },
+      [&](const JoinSpec& join) { return Join(join, root, driver); },
       [](const AggregateSpec& aggregate) { return MakeHashAggregate(aggregate); },
-      [&](const Sort& sort) { return MakeSort(root.types, sort.keys, sort.limit, query); },
+      [&](const Sort& sort) { return MakeSort(root.types, sort.keys, sort.limit, *query_); },
       [](const Limit& limit) { return MakeLimit(limit.offset, limit.count); },
-      [&](const Write& write) { return make_writer(write, root.inputs[0]); },
+      [&](const Write& write) { return make_writer_(write, root.inputs[0], driver); },
       [](const auto&) -> std::unique_ptr<Operator> { Fail(ErrorCode::kOther, "A source in the plan has an input"); });
   pipeline.stages.push_back({root.id, std::move(step)});
   return pipeline;

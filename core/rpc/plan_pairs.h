@@ -139,6 +139,15 @@ void Pair(auto link, Is<AggregateSpec> auto& ours, auto& sent) {
   link(ours.is_partial, sent.is_partial);
 }
 
+void Pair(auto link, Is<JoinSpec> auto& ours, auto& sent) {
+  link(ours.kind, sent.kind);
+  link(ours.keys, sent.keys);
+  link(ours.null_safe_keys, sent.null_safe_keys);
+  link(ours.condition, sent.condition);
+  link(ours.outputs, sent.outputs);
+  link(ours.is_broadcast, sent.is_broadcast);
+}
+
 void Pair(auto link, Is<plan::Sort> auto& ours, auto& sent) {
   link(ours.keys, sent.keys);
   link(ours.limit, sent.limit);

@@ -33,6 +33,8 @@ plan::Step ReadStep(const wire::Step& step) {
   if (step.__isset.exchange) return FromWire<plan::Exchange>(step.exchange);
   if (step.__isset.filter) return plan::Filter{FromWire<ExprPtr>(step.filter)};
   if (step.__isset.project) return plan::Project{FromWire<std::vector<ExprList>>(step.project)};
+  if (step.__isset.join) return FromWire<JoinSpec>(step.join);
+  if (step.__isset.union_all) return plan::Union();
   if (step.__isset.aggregate) return FromWire<AggregateSpec>(step.aggregate);
   if (step.__isset.sort) return FromWire<plan::Sort>(step.sort);
   if (step.__isset.limit) return FromWire<plan::Limit>(step.limit);
@@ -82,6 +84,8 @@ void Encoder::operator()(const plan::Node& node, std::vector<wire::Node>& sent) 
       [&](const plan::Exchange& exchange) { (*this)(exchange, step.exchange); step.__isset.exchange = true; },
       [&](const plan::Filter& filter) { (*this)(filter.predicate, step.filter); step.__isset.filter = true; },
       [&](const plan::Project& project) { (*this)(project.projections, step.project); step.__isset.project = true; },
+      [&](const JoinSpec& join) { (*this)(join, step.join); step.__isset.join = true; },
+      [&](const plan::Union&) { step.__set_union_all(true); },
       [&](const AggregateSpec& aggregate) { (*this)(aggregate, step.aggregate); step.__isset.aggregate = true; },
       [&](const plan::Sort& sort) { (*this)(sort, step.sort); step.__isset.sort = true; },
       [&](const plan::Limit& limit) { (*this)(limit, step.limit); step.__isset.limit = true; },

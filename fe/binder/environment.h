@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "fe/binder/table.h"
@@ -19,12 +20,20 @@ struct SessionFacts {
   int64_t now = 0;  // in microseconds since 1970
 };
 
+struct View {
+  sql::Select select;
+  sql::Name database;                // with its catalog: where the view's tables are unless they say
+  std::vector<std::string> columns;  // empty for the SELECT's own names
+};
+
 // What names in a statement can mean, beyond the statement itself.
 class Environment {
  public:
   virtual ~Environment() = default;
 
   virtual const SessionFacts& facts() const = 0;
+  virtual std::optional<View> FindView(const sql::Name& name) = 0;
+
   // These fail if there is none; a user variable that was never set is NULL.
   virtual std::shared_ptr<const Table> OpenTable(const sql::Name& name) = 0;
   virtual ExprPtr SystemVariable(const std::string& name) const = 0;

@@ -53,8 +53,20 @@ ExprPtr ExprBinder::Bind(const sql::Expr& expr) {
       return environment_.UserVariable(expr.text);
     case Kind::kCall:
       return BindCall(expr);
+    case Kind::kRow:
+      Fail(ErrorCode::kOperandColumns, "Operand should contain 1 column(s); rows can be compared with =, != and IN");
+    case Kind::kSubquery:
+    case Kind::kExists:
+    case Kind::kAnySubquery:
+      return BindSubquery(expr);
     default:
       break;
+  }
+  if (expr.kind == Kind::kIn && expr.children[0].kind == Kind::kRow) {
+    ExprList choices;
+    for (const sql::Expr& row : std::span(expr.children).subspan(1))
+      choices.push_back(RowsEqual(expr.children[0], row));
+    return MakeOr(choices);
   }
   ExprList parts = BindAll(expr.children);
   if (expr.kind == Kind::kAnd) return MakeAnd(parts);
@@ -84,7 +96,26 @@ ExprList ExprBinder::InSessionZone(ExprList operands, bool meets_time) const {
   return operands;
 }
 
+ExprPtr ExprBinder::BindSubquery(const sql::Expr& expr) {
+  if (!bind_subquery_) Fail(ErrorCode::kNotSupported, "A subquery cannot stand here");
+  const bool is_of_row = !expr.children.empty() && expr.children[0].kind == Kind::kRow && expr.text == "=";
+  return bind_subquery_(expr, BindAll(is_of_row ? expr.children[0].children : expr.children));
+}
+
+ExprPtr ExprBinder::RowsEqual(const sql::Expr& a, const sql::Expr& b) {
+  if (b.kind != Kind::kRow || a.children.size() != b.children.size())
+    Fail(ErrorCode::kOperandColumns, "Operand should contain {} column(s)", a.children.size());
+  ExprList equalities;
+  for (size_t i = 0; i < a.children.size(); ++i)
+    equalities.push_back(BindCall({Kind::kCall, "=", {a.children[i], b.children[i]}}));
+  return MakeAnd(equalities);
+}
+
 ExprPtr ExprBinder::BindCall(const sql::Expr& call) {
+  if ((call.text == "=" || call.text == "!=") && call.children[0].kind == Kind::kRow) {
+    const ExprPtr equal = RowsEqual(call.children[0], call.children[1]);
+    return call.text == "=" ? equal : MakeNot(equal);
+  }
   if (Grouping::IsAggregate(call.text)) return BindAggregate(call);
   if (call.is_distinct)
     Fail(ErrorCode::kSyntax, "DISTINCT may stand only in count, sum, avg, min and max, not in {}", call.text);

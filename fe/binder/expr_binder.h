@@ -13,14 +13,23 @@ class ExprBinder {
   // Fails if there is no such column.
   using ColumnResolver = std::function<ExprPtr(const sql::Name& name, bool is_inside_aggregate)>;
 
-  // `grouping` is null where aggregates may not stand.
-  ExprBinder(const Environment& environment, ColumnResolver resolve, Grouping* grouping = nullptr)
-      : environment_(environment), resolve_(std::move(resolve)), grouping_(grouping) {}
+  // `operands` are what ANY compares with.
+  using SubqueryBinder = std::function<ExprPtr(const sql::Expr& subquery, const ExprList& operands)>;
+
+  // `grouping` and `bind_subquery` are null where aggregates or subqueries may not stand.
+  ExprBinder(const Environment& environment, ColumnResolver resolve, Grouping* grouping = nullptr,
+             SubqueryBinder bind_subquery = nullptr)
+      : environment_(environment),
+        resolve_(std::move(resolve)),
+        grouping_(grouping),
+        bind_subquery_(std::move(bind_subquery)) {}
 
   ExprPtr Bind(const sql::Expr& expr);
 
  private:
   ExprList BindAll(const std::vector<sql::Expr>& exprs);
+  ExprPtr BindSubquery(const sql::Expr& expr);
+  ExprPtr RowsEqual(const sql::Expr& a, const sql::Expr& b);
   ExprPtr BindCall(const sql::Expr& call);
   ExprPtr BindAggregate(const sql::Expr& call);
   ExprList InSessionZone(ExprList operands, bool meets_time) const;
@@ -28,6 +37,7 @@ class ExprBinder {
   const Environment& environment_;
   const ColumnResolver resolve_;
   Grouping* const grouping_;
+  const SubqueryBinder bind_subquery_;
   bool is_inside_aggregate_ = false;
 };
 

@@ -30,6 +30,9 @@ void Grouping::AddKey(const ExprPtr& key) {
 }
 
 ExprPtr Grouping::Add(AggregateKind kind, const ExprPtr& argument, const ExprList& distinct) {
+  if (const logical::ColumnSet used = logical::ColumnsOf(*argument);
+      !used.empty() && std::ranges::includes(outer_, used))
+    Fail(ErrorCode::kNotSupported, "Trawl does not support a subquery's aggregate of an outer column alone");
   for (size_t i = 0; i < calls_.size(); ++i) {
     if (calls_[i].kind == kind && SameExpr(*calls_[i].argument, *argument) && SameExprs(calls_[i].distinct, distinct)) {
       return columns_.Reference(call_ids_[i]);
@@ -63,13 +66,15 @@ ExprPtr Grouping::AddCall(const std::string& function, const ExprList& arguments
   return function == "sum" ? sum : MakeCall("/", {sum, Add(AggregateKind::kCount, number, distinct)});
 }
 
-ExprPtr Grouping::Lift(const ExprPtr& expr, std::string_view clause) const {
+ExprPtr Grouping::Lift(const ExprPtr& expr, std::string_view clause,
+                       const std::function<bool(logical::ColumnId)>& may_stay) const {
   return Rewrite(expr, [&](const ExprPtr& node) -> ExprPtr {
     if (node->is_literal()) return node;
     for (size_t i = 0; i < keys_.size(); ++i) {
       if (SameExpr(*keys_[i], *node)) return columns_.Reference(key_ids_[i]);
     }
-    if (node->is_column() && std::ranges::count(call_ids_, node->column) == 0) {
+    if (node->is_column() && std::ranges::count(call_ids_, node->column) == 0 && !outer_.contains(node->column) &&
+        !may_stay(node->column)) {
       Fail(ErrorCode::kNotGrouped,
            "Column '{}' in '{}' must be in GROUP BY, in SELECT DISTINCT's list, or inside an aggregate",
            columns_[node->column].name, clause);

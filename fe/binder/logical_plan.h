@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <variant>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace trawl::fe::logical {
 // Expressions here refer to columns by an id that is unique in the statement, not by position. They so keep their
 // meaning as rules move them, and can name a column of either side of a join, or of an enclosing query.
 using ColumnId = size_t;
+using ColumnSet = std::set<ColumnId>;
 
 // The name and type of each id.
 class Columns {
@@ -24,10 +26,17 @@ class Columns {
   ColumnId AddFor(const Expr& expr);
   const ColumnDef& operator[](ColumnId id) const { return columns_[id]; }
   ExprPtr Reference(ColumnId id) const;
+  ExprList References(const std::vector<ColumnId>& ids) const;
   std::string ToSql(const Expr& expr) const;
 
+  // Fails once the statement has too many. A short one can, as each use of a named query or a subquery is a copy.
+  void CountSteps(size_t steps);
+
  private:
+  static constexpr size_t kMaxSteps = 10'000;
+
   std::vector<ColumnDef> columns_;
+  size_t steps_ = 0;
 };
 
 struct Scan {
@@ -52,6 +61,24 @@ struct Filter {
 struct Project {
   std::vector<ColumnId> outputs;
   std::vector<ExprList> projections;
+
+  void PassOn(ColumnId id, const Columns& columns);
+};
+
+struct Join {
+  JoinKind kind = JoinKind::kInner;
+  ExprList conditions;
+  ExprList left_null_safe_keys;  // each must equal the other side's, or both be NULL
+  ExprList right_null_safe_keys;
+  ColumnId mark = 0;                // of a kMark
+  std::optional<ColumnSet> needed;  // once it is known: it gives no other columns
+
+  void AddNullSafeKeys(const ExprList& left, const ExprList& right);
+};
+
+// Each input gives its outputs in the same order and types.
+struct Union {
+  std::vector<ColumnId> outputs;
 };
 
 struct Aggregate {
@@ -64,6 +91,9 @@ struct Aggregate {
   std::vector<ColumnId> outputs;  // the keys, and then the calls
   ExprList keys;
   std::vector<Call> calls;
+
+  // Returns its output.
+  ExprPtr AddKey(const ExprPtr& key, Columns& columns);
 };
 
 struct Sort {
@@ -83,20 +113,47 @@ struct Node;
 using NodePtr = std::unique_ptr<Node>;
 
 struct Node {
-  using Step = std::variant<Scan, Values, Filter, Project, Aggregate, Sort, Limit>;
+  using Step = std::variant<Scan, Values, Filter, Project, Join, Union, Aggregate, Sort, Limit>;
 
   Step step;
   std::vector<NodePtr> inputs;
+  double rows = 0;  // an estimate, in a plan that has joins
 
   template <typename T>
   T* As() {
     return std::get_if<T>(&step);
   }
   Node& input() { return *inputs[0]; }
-  const std::vector<ColumnId>& outputs() const;
+  std::vector<ColumnId> outputs() const;
+  ColumnSet output_set() const;
 };
 
 NodePtr MakeNode(Node::Step step, NodePtr input = nullptr);
+NodePtr MakeJoin(Join join, NodePtr left, NodePtr right);
+
+// The copy has the same ids, so the two may not both give their outputs to one node.
+NodePtr Clone(const Node& node, Columns& columns);
+
+// Calls `visit` on every node, inputs first. It may replace the node.
+template <typename Visit>
+void VisitUpwards(NodePtr& node, const Visit& visit) {
+  for (NodePtr& input : node->inputs) VisitUpwards(input, visit);
+  visit(node);
+}
+
+// Those that it computes over its inputs.
+std::vector<ExprPtr*> ExprsOf(Node& node);
+
+// The columns of enclosing queries that the tree uses.
+ColumnSet FreeColumns(const Node& node);
+
+ColumnSet ColumnsOf(const Expr& expr);
+bool Overlap(const ColumnSet& a, const ColumnSet& b);
+bool UsesOnly(const Expr& expr, const ColumnSet& columns);
+
+// The left and the right key, if it is an equality between the two sides.
+std::optional<std::pair<ExprPtr, ExprPtr>> AsJoinKeys(const Expr& condition, const ColumnSet& left,
+                                                      const ColumnSet& right);
 
 // A bound SELECT. The root's outputs are the result's columns, in order.
 struct Plan {

@@ -17,17 +17,37 @@ bool IsQualifiedBy(const sql::Name& relation, std::span<const std::string> quali
 
 void Scope::AddTable(sql::Name name, logical::Scan& scan) { relations_.push_back({std::move(name), &scan}); }
 
-void Scope::AddSubquery(const std::string& alias, std::vector<NamedColumn> columns) {
-  relations_.push_back({{alias}, nullptr, std::move(columns)});
+void Scope::AddSubquery(sql::Name name, std::vector<NamedColumn> columns) {
+  relations_.push_back({std::move(name), nullptr, std::move(columns)});
 }
 
-logical::ColumnId Scope::Open(Relation& table, const ColumnDef& column) {
+void Scope::Append(Scope other) {
+  for (Relation& relation : other.relations_) {
+    if (!relation.name.back().empty() && std::ranges::count(relations_, relation.name, &Relation::name) > 0)
+      Fail(ErrorCode::kDuplicateAlias, "Not unique table/alias: '{}'", relation.name.back());
+    relations_.push_back(std::move(relation));
+  }
+}
+
+void Scope::Drop(size_t begin, size_t end) {
+  relations_.erase(relations_.begin() + static_cast<ptrdiff_t>(begin),
+                   relations_.begin() + static_cast<ptrdiff_t>(end));
+}
+
+void Scope::Merge(std::vector<NamedColumn> columns) {
+  for (Relation& relation : relations_) {
+    for (const NamedColumn& column : columns) relation.merged.insert(ToLower(column.name));
+  }
+  relations_.insert(relations_.begin(), {{""}, nullptr, std::move(columns)});
+}
+
+ExprPtr Scope::Open(Relation& table, const ColumnDef& column) {
   const auto [entry, is_new] = table.opened.try_emplace(column.name);
   if (is_new) {
-    entry->second = columns_.Add(column);
+    entry->second = columns_->Add(column);
     table.scan->outputs.push_back(entry->second);
   }
-  return entry->second;
+  return columns_->Reference(entry->second);
 }
 
 std::vector<NamedColumn> Scope::FindIn(Relation& relation, const std::string& name) {
@@ -39,26 +59,32 @@ std::vector<NamedColumn> Scope::FindIn(Relation& relation, const std::string& na
   std::vector<NamedColumn> found;
   for (const bool is_exact : {true, false}) {
     for (const NamedColumn& column : relation.columns) {
-      if (is_exact ? column.name == name : EqualsIgnoringCase(column.name, name)) found.push_back({name, column.id});
+      if (is_exact ? column.name == name : EqualsIgnoringCase(column.name, name)) found.push_back({name, column.value});
     }
     if (!found.empty()) break;
   }
   return found;
 }
 
-std::optional<NamedColumn> Scope::Find(const sql::Name& name) {
+std::vector<NamedColumn> Scope::FindAll(const sql::Name& name) {
   const std::span parts(name);
   for (size_t qualifiers = std::min<size_t>(name.size() - 1, 3) + 1; qualifiers-- > 0;) {
     const std::string column = fmt::format("{}", fmt::join(parts.subspan(qualifiers), "."));
     std::vector<NamedColumn> found;
     for (Relation& relation : relations_) {
-      if (IsQualifiedBy(relation.name, parts.first(qualifiers)))
+      if (qualifiers > 0 ? IsQualifiedBy(relation.name, parts.first(qualifiers))
+                         : !relation.merged.contains(ToLower(column)))
         std::ranges::move(FindIn(relation, column), std::back_inserter(found));
     }
-    if (found.size() > 1) Fail(ErrorCode::kAmbiguousColumn, "Column '{}' is ambiguous", Abbreviate(column));
-    if (!found.empty()) return found[0];
+    if (!found.empty()) return found;
   }
-  return std::nullopt;
+  return {};
+}
+
+std::optional<NamedColumn> Scope::Find(const sql::Name& name) {
+  const std::vector<NamedColumn> found = FindAll(name);
+  if (found.size() > 1) Fail(ErrorCode::kAmbiguousColumn, "Column '{}' is ambiguous", Abbreviate(found[0].name));
+  return found.empty() ? std::nullopt : std::optional(found[0]);
 }
 
 std::vector<NamedColumn> Scope::Star(const sql::Name& qualifier) {
@@ -67,10 +93,12 @@ std::vector<NamedColumn> Scope::Star(const sql::Name& qualifier) {
   for (Relation& relation : relations_) {
     if (!IsQualifiedBy(relation.name, qualifier)) continue;
     is_known = true;
-    all.insert(all.end(), relation.columns.begin(), relation.columns.end());
+    const auto add = [&](const NamedColumn& column) {
+      if (!qualifier.empty() || !relation.merged.contains(ToLower(column.name))) all.push_back(column);
+    };
+    std::ranges::for_each(relation.columns, add);
     if (relation.scan == nullptr) continue;
-    for (const ColumnDef& column : relation.scan->table->columns())
-      all.push_back({column.name, Open(relation, column)});
+    for (const ColumnDef& column : relation.scan->table->columns()) add({column.name, Open(relation, column)});
   }
   if (!is_known && !qualifier.empty()) Fail(ErrorCode::kNoTableToDrop, "Unknown table '{}'", fmt::join(qualifier, "."));
   if (all.empty())

@@ -38,6 +38,13 @@ struct ScanPlan {
   std::optional<AggregateSpec> aggregate;
 };
 
+// What a scan is expected to give.
+struct TableEstimate {
+  double rows = 0;
+  double all_rows = 0;           // these two are before its filter
+  std::vector<double> distinct;  // of each output
+};
+
 // A table of any engine, as one statement sees it.
 class Table {
  public:
@@ -47,8 +54,11 @@ class Table {
   virtual const std::vector<ColumnDef>& columns() const = 0;
   // Also finds columns that are not part of `*`. A name of the very same case wins.
   virtual std::optional<ColumnDef> FindColumn(const std::string& name) const = 0;
-  // May ask servers, and so block.
+  // Whether two scans in one statement may see different rows.
+  virtual bool is_live() const { return false; }
+  // These may ask servers, and so block.
   virtual ScanPlan PlanScan(const ScanRequest& request) const = 0;
+  virtual TableEstimate Estimate(const ScanRequest& request) const = 0;
 };
 
 }  // namespace trawl::fe

@@ -89,10 +89,22 @@ void CatalogStore::CreateTable(const TableName& name, const TableDef& table, con
   });
 }
 
-void CatalogStore::DropTable(const TableName& name, bool if_exists) {
+void CatalogStore::PutView(const TableName& name, const ViewDef& view, bool replaces, bool if_not_exists) {
+  CheckName(name.table);
+  Commit([&](const Snapshot& now, stored::Edit& edit) {
+    const auto* old = now.Database(name.database).tables.Find(name.table);
+    if ((replaces && old != nullptr && (*old)->view) || now.IsNameFree(name, if_not_exists))
+      RecordTable(name, {.view = view}, edit);
+  });
+}
+
+void CatalogStore::DropTable(const TableName& name, bool if_exists, bool is_view) {
   Commit([&](const Snapshot& now, stored::Edit& edit) {
     const DatabaseDef* database = now.databases.Find(name.database);
     if (database != nullptr && database->tables.Find(name.table) != nullptr) {
+      if (now.Table(name.database, name.table)->view.has_value() != is_view)
+        Fail(ErrorCode::kNoTableToDrop, "'{}' is {}", name.table,
+             is_view ? "a table; write DROP TABLE" : "a view; write DROP VIEW");
       RecordName(name, *edit.add_changes()->mutable_drop_table());
     } else if (!if_exists) {
       Fail(ErrorCode::kNoTableToDrop, "Unknown table '{}.{}'", Abbreviate(name.database), Abbreviate(name.table));

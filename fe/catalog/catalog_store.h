@@ -23,7 +23,8 @@ class CatalogStore {
   void CreateDatabase(const std::string& name, bool if_not_exists);
   void DropDatabase(const std::string& name, bool if_exists);
   void CreateTable(const TableName& name, const TableDef& table, const FieldSet& array_fields, bool if_not_exists);
-  void DropTable(const TableName& name, bool if_exists);
+  void PutView(const TableName& name, const ViewDef& view, bool replaces, bool if_not_exists);
+  void DropTable(const TableName& name, bool if_exists, bool is_view = false);
   // Each from its first name to its second, in turn.
   void RenameTables(const std::vector<std::pair<TableName, TableName>>& renames);
   void CreateCatalog(const std::string& name, const Properties& properties, const std::string& comment,

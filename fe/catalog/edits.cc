@@ -31,6 +31,9 @@ void ChangeDatabase(Snapshot& snapshot, const std::string& name, Change change) 
 
 void ApplyChange(const stored::PutTable& put, Snapshot& snapshot) {
   TableDef table{{}, Read(put.properties()), put.comment(), put.olap_id()};
+  if (const stored::View& view = put.view(); put.has_view())
+    table.view = {
+        view.select(), {view.home().begin(), view.home().end()}, {view.columns().begin(), view.columns().end()}};
   for (const stored::Column& column : put.columns()) {
     table.columns.push_back(
         {column.name(), Type::Unpack(column.type()), !column.not_null(), column.max_length(), column.comment()});
@@ -180,6 +183,11 @@ void RecordTable(const TableName& name, const TableDef& table, stored::Edit& edi
   put.set_name(name.table);
   put.set_comment(table.comment);
   put.set_olap_id(table.olap_id);
+  if (table.view) {
+    put.mutable_view()->set_select(table.view->select);
+    put.mutable_view()->mutable_home()->Add(table.view->home.begin(), table.view->home.end());
+    put.mutable_view()->mutable_columns()->Add(table.view->columns.begin(), table.view->columns.end());
+  }
   Write(table.properties, *put.mutable_properties());
   for (const ColumnDef& column : table.columns) {
     stored::Column& record = *put.add_columns();

@@ -47,8 +47,8 @@ const OlapTablePtr& Snapshot::OlapTable(int64_t id) const {
 
 OlapTablePtr Snapshot::OlapTable(const TableName& name) const {
   if (OlapTablePtr found = FindOlapTable(name)) return found;
-  Fail(ErrorCode::kNotSupported, "'{}' is an Elasticsearch table, and those are read-only; this takes an OLAP table",
-       name.table);
+  Fail(ErrorCode::kNotSupported,
+       "'{}' is an Elasticsearch table or a view, and those are read-only; this takes an OLAP table", name.table);
 }
 
 OlapTablePtr Snapshot::FindOlapTable(const TableName& name) const {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -29,11 +30,20 @@ struct TableName {
 // Fails unless it may be the name of something.
 void CheckName(const std::string& name);
 
+struct ViewDef {
+  std::string select;
+  std::vector<std::string> home;     // the catalog and the database in which its tables are, unless they say
+  std::vector<std::string> columns;  // empty for the SELECT's own names
+};
+
 struct TableDef {
   std::vector<ColumnDef> columns;  // these two are an Elasticsearch table's; it has no columns if they are inferred
   Properties properties;
   std::string comment;
-  int64_t olap_id = 0;  // 0 for an Elasticsearch table
+  int64_t olap_id = 0;  // 0 unless it is an OLAP table
+  std::optional<ViewDef> view;
+
+  bool is_external() const { return olap_id == 0 && !view; }
 };
 
 struct DatabaseDef {
@@ -60,7 +70,7 @@ struct Snapshot {
   const std::shared_ptr<const TableDef>& Table(const std::string& database, const std::string& name) const;
   const CatalogDef& Catalog(const std::string& name) const;
 
-  // These also fail if it is an Elasticsearch table, for which `FindOlapTable` gives null.
+  // These also fail if it is another kind of table, for which `FindOlapTable` gives null.
   const OlapTablePtr& OlapTable(int64_t id) const;
   OlapTablePtr OlapTable(const TableName& name) const;
   OlapTablePtr FindOlapTable(const TableName& name) const;

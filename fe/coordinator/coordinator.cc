@@ -107,10 +107,11 @@ void Coordinator::RunRoot(const DistributedPlan& plan, const std::shared_ptr<Que
   const auto wakeup = std::make_shared<Wakeup>();
   const Waker waker = [wakeup] { wakeup->Signal(); };
   query->OnAbort(waker);
-  const auto open_exchange = [&](const plan::Node& leaf) {
+  const auto open_exchange = [&](const plan::Node& leaf, int) {
     return exchange_.Open(leaf, progress.root_assignment, 0, query, std::move(progress.early_streams));
   };
-  Driver driver(query, plan::BuildPipeline(plan.root, *query, open_exchange), std::make_unique<CallbackSink>(consume));
+  Driver driver(query, plan::PipelineBuilder(query, open_exchange).Build(plan.root, 0),
+                std::make_unique<CallbackSink>(consume));
   for (Poll poll = Poll::kReady; poll != Poll::kDone; poll = driver.Run(waker, kCheckBackendsEvery)) {
     if (poll != Poll::kBlocked || wakeup->WaitFor(kCheckBackendsEvery)) continue;
     // A backend that hangs, or whose host is gone, closes no connection.

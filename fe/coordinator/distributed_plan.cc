@@ -1,129 +1,169 @@
 #include "fe/coordinator/distributed_plan.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <array>
 #include <utility>
 
+#include "core/base/random.h"
 #include "core/expr/build.h"
+#include "fe/coordinator/stage.h"
 
 namespace trawl::fe {
 namespace {
 
-using Instance = PlacedFragment::Instance;
 using logical::ColumnId;
 
-constexpr int kMaxShuffleDrivers = 8;
+// Below this, what a shuffle costs in streams is more than it can save in rows.
+constexpr double kAlwaysBroadcastRows = 50'000;
 
-// The top of a fragment that is still growing.
-struct Open {
-  plan::Node node;
-  std::vector<ColumnId> layout;     // the id of each of the node's columns
-  std::vector<Instance> instances;  // empty on the frontend
-  bool is_gathered = false;         // in one driver on a backend
-
-  bool has_few_rows = false;
-
-  bool is_spread() const { return !instances.empty() && !is_gathered; }
-  size_t PositionOf(ColumnId id) const { return std::ranges::find(layout, id) - layout.begin(); }
-
-  ExprList ByPosition(ExprList exprs) const {
-    std::unordered_map<ColumnId, size_t> positions;
-    for (size_t i = 0; i < layout.size(); ++i) positions.emplace(layout[i], i);
-    for (ExprPtr& expr : exprs) expr = RenumberColumns(expr, [&](ColumnId id) { return positions.at(id); });
-    return exprs;
-  }
-};
+bool HasScan(const logical::Node& node) {
+  return std::holds_alternative<logical::Scan>(node.step) ||
+         std::ranges::any_of(node.inputs, [](const logical::NodePtr& input) { return HasScan(*input); });
+}
 
 class Fragmenter {
  public:
-  Fragmenter(const logical::Columns& columns, const std::vector<Backend>& backends)
-      : columns_(columns), backends_(backends) {}
+  Fragmenter(logical::Plan& plan, const std::vector<Backend>& backends, JoinDistribution joins)
+      : root_(*plan.root), columns_(plan.columns), joins_(joins), stages_(plan.columns, backends) {}
 
-  DistributedPlan Run(const logical::Node& root) && {
-    plan_.root = Gather(Convert(root), {}).node;
-    return std::move(plan_);
+  DistributedPlan Run() && {
+    Stage top = Convert(root_);
+    return std::move(stages_).Finish(std::move(top));
   }
 
-  DistributedPlan Run(const logical::Node& root, std::shared_ptr<const olap::Write> write) && {
-    gatherer_ = &backends_[write->transaction % backends_.size()];
-    const std::vector<ColumnId> none;
-    Open writer = Above(Convert(root), plan::Write{std::move(write)}, &none);
+  DistributedPlan Run(std::shared_ptr<const olap::Write> write) && {
+    GatherOnBackend();
+    const std::vector<ColumnId> report = {columns_.Add({"report", kString})};
+    Stage writer = stages_.Above(Convert(root_), plan::Write{std::move(write)}, &report);
     int drivers = 0;
-    for (Instance& instance : writer.instances)
-      instance.assignment.first_driver = std::exchange(drivers, drivers + instance.assignment.drivers);
-    writer.node.types = {kString};
-    writer.is_gathered = false;
-    gatherer_ = nullptr;
-    plan_.root = Gather(std::move(writer), {}).node;
-    return std::move(plan_);
+    for (auto& [backend, assignment] : writer.instances)
+      assignment.first_driver = std::exchange(drivers, drivers + assignment.drivers);
+    return std::move(stages_).Finish(std::move(writer));
   }
 
  private:
-  // Where the rows are all in one place: on the frontend, unless they are to be written.
-  Open Gathered(Open open) const {
-    open.is_gathered = gatherer_ != nullptr;
-    if (open.is_gathered) open.instances.push_back({*gatherer_});
-    return open;
+  void GatherOnBackend() {
+    const std::vector<Backend>& backends = stages_.backends();
+    if (stages_.gatherer == nullptr && !backends.empty()) stages_.gatherer = &backends[RandomBits() % backends.size()];
   }
 
-  Open Convert(const logical::Node& node) {
-    return std::visit(
-        [&](const auto& step) { return Convert(step, node.inputs.empty() ? Open() : Convert(*node.inputs[0])); },
-        node.step);
+  Stage Convert(const logical::Node& node) {
+    // The frontend sends no rows to backends, so what is to meet a table's rows is never brought there.
+    const Backend* gatherer = stages_.gatherer;
+    if (node.inputs.size() > 1 && HasScan(node)) GatherOnBackend();
+    std::vector<Stage> inputs;
+    inputs.reserve(node.inputs.size());
+    for (const logical::NodePtr& input : node.inputs) inputs.push_back(Convert(*input));
+    Stage stage = std::visit([&](const auto& step) { return Convert(step, node, inputs); }, node.step);
+    stages_.gatherer = gatherer;
+    return stage;
   }
 
-  Open Leaf(plan::Step step, const std::vector<ColumnId>& layout) {
-    Open leaf{{next_node_++, std::move(step)}, layout};
-    for (const ColumnId id : layout) {
-      leaf.node.types.push_back(columns_[id].type);
-      leaf.node.names.push_back(columns_[id].name);
-    }
-    return leaf;
-  }
-
-  Open Above(Open input, plan::Step step, const std::vector<ColumnId>* layout = nullptr) {
-    Open top = Leaf(std::move(step), layout != nullptr ? *layout : input.layout);
-    top.node.inputs.push_back(std::move(input.node));
-    top.instances = std::move(input.instances);
-    top.is_gathered = input.is_gathered;
-    top.has_few_rows = input.has_few_rows;
-    return top;
-  }
-
-  Open Convert(const logical::Scan& scan, const Open&) {
-    Open leaf = Leaf(scan.plan->step, scan.outputs);
-    for (const Backend& backend : backends_) {
+  Stage Convert(const logical::Scan& scan, const logical::Node&, std::span<Stage>) {
+    if (!scan.plan || scan.plan->shares.empty()) return stages_.GatheredLeaf(plan::Values(), scan.outputs);
+    Stage leaf = stages_.Leaf(scan.plan->step, scan.outputs);
+    const int id = leaf.node.id;
+    for (const Backend& backend : stages_.backends()) {
       if (!scan.plan->shares.contains(backend.id)) continue;
       const ScanPlan::Share& share = scan.plan->shares.at(backend.id);
       leaf.instances.push_back(
-          {backend,
-           {static_cast<int>(share.drivers), 1, {{leaf.node.id, share.splits}}, {{leaf.node.id, share.tablets}}}});
+          {backend, {static_cast<int>(share.drivers), 1, {{id, share.splits}}, {{id, share.tablets}}}});
     }
     leaf.has_few_rows = scan.plan->gives_few_rows;
-    if (leaf.is_spread()) return leaf;
-    leaf.node.step = plan::Values();
-    return Gathered(std::move(leaf));
+    return leaf;
   }
 
-  Open Convert(const logical::Values& values, const Open&) {
-    return Gathered(Leaf(plan::Values{values.rows}, values.outputs));
+  Stage Convert(const logical::Values& values, const logical::Node&, std::span<Stage>) {
+    return stages_.GatheredLeaf(plan::Values{values.rows}, values.outputs);
   }
 
-  Open Convert(const logical::Filter& filter, Open input) {
-    plan::Filter step{MakeAnd(input.ByPosition(filter.conjuncts))};
-    return Above(std::move(input), std::move(step));
+  Stage Convert(const logical::Filter& filter, const logical::Node&, std::span<Stage> inputs) {
+    plan::Filter step{MakeAnd(inputs[0].ByPosition(filter.conjuncts))};
+    return stages_.Above(std::move(inputs[0]), std::move(step));
   }
 
-  Open Convert(const logical::Project& project, Open input) {
+  Stage Convert(const logical::Project& project, const logical::Node&, std::span<Stage> inputs) {
+    return Projected(std::move(inputs[0]), project);
+  }
+
+  Stage Projected(Stage input, const logical::Project& project) {
     plan::Project step;
     for (const ExprList& projection : project.projections) step.projections.push_back(input.ByPosition(projection));
-    return Above(std::move(input), std::move(step), &project.outputs);
+    return stages_.Above(std::move(input), std::move(step), &project.outputs);
   }
 
-  Open Convert(const logical::Aggregate& aggregate, Open input) {
+  // The keys, and then those of its other columns that are `needed`.
+  Stage KeysFirst(Stage input, const ExprList& keys, const logical::ColumnSet& needed) {
+    logical::Project project{{}, {keys}};
+    for (const ExprPtr& key : keys) project.outputs.push_back(key->is_column() ? key->column : columns_.AddFor(*key));
+    for (const ColumnId id : input.layout) {
+      if (needed.contains(id)) project.PassOn(id, columns_);
+    }
+    return project.outputs == input.layout ? std::move(input) : Projected(std::move(input), project);
+  }
+
+  bool Shuffles(const JoinSpec& join, const logical::Node& node, const Stage& left) const {
+    if (join.keys == 0 || left.instances.empty()) return false;
+    if (KeepsUnmatchedRight(join.kind) || joins_ != JoinDistribution::kAuto)
+      return KeepsUnmatchedRight(join.kind) || joins_ == JoinDistribution::kShuffle;
+    const double right_rows = node.inputs[1]->rows;
+    return right_rows > kAlwaysBroadcastRows &&
+           right_rows * static_cast<double>(stages_.backends().size()) > node.inputs[0]->rows + right_rows;
+  }
+
+  Stage Convert(const logical::Join& join, const logical::Node& node, std::span<Stage> inputs) {
+    const std::array sides = {node.inputs[0]->output_set(), node.inputs[1]->output_set()};
+    std::array keys = {join.left_null_safe_keys, join.right_null_safe_keys};
+    const std::vector<ColumnId> outputs = node.outputs();
+    logical::ColumnSet needed(outputs.begin(), outputs.end());
+    ExprList others;
+    for (const ExprPtr& condition : join.conditions) {
+      if (const auto pair = logical::AsJoinKeys(*condition, sides[0], sides[1])) {
+        keys[0].push_back(pair->first);
+        keys[1].push_back(pair->second);
+      } else {
+        others.push_back(condition);
+        CollectColumns(*condition, needed);
+      }
+    }
+    JoinSpec spec{join.kind, keys[0].size(), join.left_null_safe_keys.size()};
+    Stage left = KeysFirst(std::move(inputs[0]), keys[0], needed);
+    Stage right = KeysFirst(std::move(inputs[1]), keys[1], needed);
+    if (Shuffles(spec, node, left)) {
+      left = stages_.Shuffle(std::move(left), spec.keys);
+      right = stages_.Shuffle(std::move(right), spec.keys);
+    } else if (!left.instances.empty()) {
+      spec.is_broadcast = true;
+      if (KeepsUnmatchedRight(join.kind)) left = stages_.Gather(std::move(left));
+      right = stages_.Broadcast(std::move(right), left);
+    }
+
+    Stage both{{}, left.layout};
+    both.layout.insert(both.layout.end(), right.layout.begin(), right.layout.end());
+    if (!others.empty()) spec.condition = MakeAnd(both.ByPosition(others));
+    for (const ColumnId id : outputs)
+      spec.outputs.push_back(join.kind == JoinKind::kMark && id == join.mark ? left.layout.size()
+                                                                             : both.PositionOf(id));
+    Stage joined = stages_.Above(std::move(left), std::move(spec), &outputs);
+    StageBuilder::AddInput(std::move(right), joined);
+    return joined;
+  }
+
+  Stage Convert(const logical::Union& all, const logical::Node&, std::span<Stage> inputs) {
+    const bool stays_spread =
+        std::ranges::any_of(inputs, [](const Stage& input) { return input.is_spread() && !input.has_few_rows; });
+    for (Stage& input : inputs)
+      input = stays_spread ? stages_.Shuffle(std::move(input), all.outputs.size()) : stages_.Gather(std::move(input));
+    Stage united = stages_.Above(std::move(inputs[0]), plan::Union(), &all.outputs);
+    for (Stage& input : inputs.subspan(1)) StageBuilder::AddInput(std::move(input), united);
+    return united;
+  }
+
+  Stage Convert(const logical::Aggregate& aggregate, const logical::Node&, std::span<Stage> inputs) {
+    Stage& input = inputs[0];
     AggregateSpec first{input.ByPosition(aggregate.keys), {}, input.is_spread()};
     for (const auto& call : aggregate.calls) first.calls.push_back({call.kind, input.ByPosition({call.argument})[0]});
-    Open partial = Above(std::move(input), first, &aggregate.outputs);
+    Stage partial = stages_.Above(std::move(input), first, &aggregate.outputs);
     if (!partial.is_spread()) return partial;
 
     AggregateSpec merge;
@@ -135,78 +175,35 @@ class Fragmenter {
         merge.calls.push_back({MergingAggregate(first.calls[i - first.keys.size()].kind), std::move(column)});
       }
     }
-    return Above(merge.keys.empty() || partial.has_few_rows ? Gather(std::move(partial), {})
-                                                            : Shuffle(std::move(partial), merge.keys.size()),
-                 merge);
+    const bool is_small = merge.keys.empty() || partial.has_few_rows;
+    return stages_.Above(
+        is_small ? stages_.Gather(std::move(partial)) : stages_.Shuffle(std::move(partial), merge.keys.size()), merge);
   }
 
-  Open Convert(const logical::Sort& sort, Open input) {
+  Stage Convert(const logical::Sort& sort, const logical::Node&, std::span<Stage> inputs) {
     std::vector<SortKey> keys = sort.keys;
-    for (SortKey& key : keys) key.column = input.PositionOf(key.column);
-    return Gather(Above(std::move(input), plan::Sort{keys, sort.limit}), keys);
+    for (SortKey& key : keys) key.column = inputs[0].PositionOf(key.column);
+    return stages_.Gather(stages_.Above(std::move(inputs[0]), plan::Sort{keys, sort.limit}), keys);
   }
 
-  Open Convert(const logical::Limit& limit, Open input) {
-    if (input.is_spread()) input = Gather(Above(std::move(input), plan::Limit{0, limit.reach()}), {});
-    return Above(std::move(input), plan::Limit{limit.offset, limit.count});
+  Stage Convert(const logical::Limit& limit, const logical::Node&, std::span<Stage> inputs) {
+    Stage input = std::move(inputs[0]);
+    if (input.is_spread()) input = stages_.Gather(stages_.Above(std::move(input), plan::Limit{0, limit.reach()}));
+    return stages_.Above(std::move(input), plan::Limit{limit.offset, limit.count});
   }
 
-  // Ends the fragment, and returns the exchange node that reads it.
-  Open Close(Open producer, plan::Output output, size_t shuffle_keys, const std::vector<SortKey>& order) {
-    const int id = static_cast<int>(plan_.remote.size()) + 1;
-    plan_.remote.push_back({{id, std::move(producer.node), output, shuffle_keys}, std::move(producer.instances)});
-    return Leaf(plan::Exchange{id, order}, producer.layout);
-  }
-
-  // Brings the rows to one place. If there is an `order`, each driver's are already in it.
-  Open Gather(Open input, const std::vector<SortKey>& order) {
-    if (!input.is_spread()) return input;
-    Open exchange =
-        Gathered(Close(std::move(input), order.empty() ? plan::Output::kGather : plan::Output::kSorted, 0, order));
-    plan::Assignment& consumer = exchange.is_gathered ? exchange.instances[0].assignment : plan_.root_assignment;
-    PlacedFragment& producer = plan_.remote.back();
-    for (Instance& instance : producer.instances) {
-      instance.assignment.output_streams = order.empty() ? 1 : instance.assignment.drivers;
-      for (int stream = 0; stream < instance.assignment.output_streams; ++stream) {
-        consumer.inputs.push_back({instance.backend.data_address(), producer.fragment.id, stream, 0});
-      }
-    }
-    return exchange;
-  }
-
-  // Spreads the rows over the drivers of all backends, by their first `keys` columns.
-  Open Shuffle(Open input, size_t keys) {
-    Open exchange = Close(std::move(input), plan::Output::kShuffle, keys, {});
-    PlacedFragment& producer = plan_.remote.back();
-    int stream = 0;
-    for (const Backend& backend : backends_) {
-      plan::Assignment assignment{std::min(backend.status.workers, kMaxShuffleDrivers)};
-      for (int driver = 0; driver < assignment.drivers; ++driver, ++stream) {
-        for (const Instance& from : producer.instances)
-          assignment.inputs.push_back({from.backend.data_address(), producer.fragment.id, stream, driver});
-      }
-      exchange.instances.push_back({backend, std::move(assignment)});
-    }
-    for (Instance& instance : producer.instances) instance.assignment.output_streams = stream;
-    return exchange;
-  }
-
-  const logical::Columns& columns_;
-  const std::vector<Backend>& backends_;
-  const Backend* gatherer_ = nullptr;  // null for the frontend
-  DistributedPlan plan_;
-  int next_node_ = 0;
+  const logical::Node& root_;
+  logical::Columns& columns_;
+  const JoinDistribution joins_;
+  StageBuilder stages_;
 };
 
 }  // namespace
 
-DistributedPlan Distribute(const logical::Plan& plan, const std::vector<Backend>& backends) {
-  return Fragmenter(plan.columns, backends).Run(*plan.root);
-}
-
-DistributedPlan DistributeWrite(const logical::Plan& plan, std::shared_ptr<const olap::Write> write,
-                                const std::vector<Backend>& backends) {
-  return Fragmenter(plan.columns, backends).Run(*plan.root, std::move(write));
+DistributedPlan Distribute(logical::Plan& plan, const std::vector<Backend>& backends, JoinDistribution joins,
+                           std::shared_ptr<const olap::Write> write) {
+  Fragmenter fragmenter(plan, backends, joins);
+  return write ? std::move(fragmenter).Run(std::move(write)) : std::move(fragmenter).Run();
 }
 
 }  // namespace trawl::fe

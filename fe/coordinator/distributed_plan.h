@@ -26,11 +26,11 @@ struct DistributedPlan {
   plan::Assignment root_assignment;
 };
 
-// Cuts an optimized plan into fragments, for the live `backends` that its scans were planned with.
-DistributedPlan Distribute(const logical::Plan& plan, const std::vector<Backend>& backends);
+enum class JoinDistribution : uint8_t { kAuto, kBroadcast, kShuffle };
 
-// The same for a plan whose rows are written. They stay on the backends, and the result is the writers' reports.
-DistributedPlan DistributeWrite(const logical::Plan& plan, std::shared_ptr<const olap::Write> write,
-                                const std::vector<Backend>& backends);
+// Cuts an optimized plan into fragments, for the live `backends` that its scans were planned with. Given a `write`, the
+// rows stay on the backends and go into it, and the result is the writers' reports.
+DistributedPlan Distribute(logical::Plan& plan, const std::vector<Backend>& backends, JoinDistribution joins,
+                           std::shared_ptr<const olap::Write> write = nullptr);
 
 }  // namespace trawl::fe

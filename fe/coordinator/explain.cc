@@ -1,5 +1,7 @@
 #include "fe/coordinator/explain.h"
 
+#include <array>
+
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
 #include "fe/coordinator/explain_scan.h"
@@ -10,7 +12,8 @@ namespace {
 using Instances = std::vector<PlacedFragment::Instance>;
 
 std::string Describe(const plan::Node& node) {
-  const std::vector<std::string>& names = node.inputs.empty() ? node.names : node.inputs[0].names;
+  std::vector<std::string> names = node.inputs.empty() ? node.names : std::vector<std::string>();
+  for (const plan::Node& input : node.inputs) names.insert(names.end(), input.names.begin(), input.names.end());
   const auto sql = [&](const ExprPtr& expr) {
     return Abbreviate(ToSql(*expr, [&](size_t column) { return names[column]; }), 500);
   };
@@ -37,6 +40,16 @@ std::string Describe(const plan::Node& node) {
       },
       [&](const plan::Filter& step) { return "FILTER: " + sql(step.predicate); },
       [&](const plan::Project& step) { return "PROJECT: " + JoinWith(step.projections, " | ", list); },
+      [&](const plan::Union&) { return std::string("UNION ALL"); },
+      [&](const JoinSpec& step) {
+        constexpr std::array kKinds = {"INNER", "LEFT", "RIGHT", "FULL", "SINGLE", "SEMI", "ANTI", "MARK"};
+        std::vector<std::string> tests;
+        for (size_t i = 0; i < step.keys; ++i)
+          tests.push_back(
+              fmt::format("{} {} {}", names[i], i < step.null_safe_keys ? "<=>" : "=", node.inputs[1].names[i]));
+        if (step.condition) tests.push_back(sql(*step.condition));
+        return fmt::format("{} JOIN: {}", kKinds.at(static_cast<size_t>(step.kind)), fmt::join(tests, ", "));
+      },
       [&](const AggregateSpec& step) {
         const auto call = [&](const AggregateCall& one) {
           const bool counts_rows =
@@ -84,6 +97,7 @@ class Explainer {
   std::vector<std::string> Finish() && { return std::move(lines_); }
 
  private:
+  // A node's first input follows it, and its others come before that, indented.
   void AddNode(const plan::Node& node, const Instances& instances) {
     lines_.push_back(fmt::format("  {}: {}", node.id, Describe(node)));
     if (std::holds_alternative<plan::EsScan>(node.step)) {
@@ -98,7 +112,10 @@ class Explainer {
       lines_.push_back(fmt::format("       {}: {}", process == 0 ? "frontend" : fmt::format("backend {}", process),
                                    DescribeCounters(counters->second)));
     }
-    for (const plan::Node& input : node.inputs) AddNode(input, instances);
+    const size_t first_of_others = lines_.size();
+    for (size_t i = 1; i < node.inputs.size(); ++i) AddNode(node.inputs[i], instances);
+    for (size_t i = first_of_others; i < lines_.size(); ++i) lines_[i].insert(0, "  |");
+    if (!node.inputs.empty()) AddNode(node.inputs[0], instances);
   }
 
   const Profiles& profiles_;
@@ -118,7 +135,8 @@ std::vector<std::string> Explain(const DistributedPlan& plan, const Profiles& pr
         fragment.output == plan::Output::kShuffle
             ? fmt::format("HASH SHUFFLE by {}",
                           fmt::join(std::span(fragment.root.names).first(fragment.shuffle_keys), ", "))
-            : "GATHER";
+        : fragment.output == plan::Output::kBroadcast ? "BROADCAST"
+                                                      : "GATHER";
     explainer.AddFragment(fmt::format("FRAGMENT {} on backends {}, {}", fragment.id, backends, output), fragment.root,
                           placed->instances);
   }

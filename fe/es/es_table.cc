@@ -69,6 +69,8 @@ std::optional<ColumnDef> EsTable::FindColumn(const std::string& name) const {
 
 ScanPlan EsTable::PlanScan(const ScanRequest& request) const { return PlanEsScan(state_, request); }
 
+TableEstimate EsTable::Estimate(const ScanRequest& request) const { return EstimateEsScan(state_, request); }
+
 std::string EsTable::MappingTypes(const ColumnDef& column) const {
   const std::optional<std::string> field = schema().FieldNamed(column.name);
   return field ? fmt::format("{}", fmt::join(schema().fields().at(*field).mapping_types, ", ")) : "";

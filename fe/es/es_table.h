@@ -42,7 +42,9 @@ class EsTable final : public Table {
 
   const std::vector<ColumnDef>& columns() const override;
   std::optional<ColumnDef> FindColumn(const std::string& name) const override;
+  bool is_live() const override { return true; }
   ScanPlan PlanScan(const ScanRequest& request) const override;
+  TableEstimate Estimate(const ScanRequest& request) const override;
 
   // For DESCRIBE: the column's types in the mappings, and whether filters on it reach the server.
   std::string MappingTypes(const ColumnDef& column) const;

@@ -32,7 +32,7 @@ void MetadataSync::StartRounds() {
   std::vector<std::shared_ptr<RemoteIndex>> of_tables;  // held, so that they count as used
   snapshot->databases.ForEach([&](const std::string&, const DatabaseDef& database) {
     database.tables.ForEach([&](const std::string&, const std::shared_ptr<const TableDef>& table) {
-      if (table->olap_id != 0) return;
+      if (!table->is_external()) return;
       const EsOptions options = OptionsOf(table->properties, false);
       of_tables.push_back((*named.insert(ClusterFor(options)).first)->Index(options.index, {}));
     });

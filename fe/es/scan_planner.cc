@@ -63,6 +63,14 @@ class EsScanPlanner {
     return std::move(plan_);
   }
 
+  double CountRows() {
+    Describe();
+    std::set<size_t> filtered;
+    for (const ExprPtr& conjunct : scan_.conjuncts) CollectColumns(*conjunct, filtered);
+    if (scan_.pushes_filters) EstablishCompleteness(filtered);
+    return static_cast<double>(CountMatches(asker_, scan_));
+  }
+
  private:
   bool TakesShortcuts() const {
     return table_.settings.pushes_down && table_.settings.forced_path.value_or(ReadPath::kSource) == ReadPath::kSource;
@@ -282,6 +290,12 @@ class EsScanPlanner {
 };
 
 }  // namespace
+
+TableEstimate EstimateEsScan(const EsTableState& table, const ScanRequest& request) {
+  const double rows = EsScanPlanner(table, request).CountRows();
+  const double all_rows = request.conjuncts.empty() ? rows : EsScanPlanner(table, {}).CountRows();
+  return {rows, all_rows, std::vector(request.outputs.size(), all_rows)};
+}
 
 ScanPlan PlanEsScan(const EsTableState& table, const ScanRequest& request) {
   return EsScanPlanner(table, request).Plan();

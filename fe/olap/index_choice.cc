@@ -1,10 +1,11 @@
 #include "fe/olap/index_choice.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
-#include "core/expr/evaluate.h"
 #include "fe/olap/pruning.h"
+#include "fe/olap/statistics.h"
 
 namespace trawl::fe {
 namespace {
@@ -15,25 +16,10 @@ constexpr double kMaxCovered = 0.5;
 
 // Of the conjuncts that use no other columns.
 double Selectivity(const olap::Scan& scan, std::span<const olap::ColumnId> ids, const Sample& sample) {
-  Batch batch{std::vector<Column>(scan.fields.size()), sample.rows};
-  std::set<size_t> known;
-  for (size_t i = 0; i < scan.fields.size(); ++i) {
-    if (std::ranges::count(ids, scan.fields[i].id) == 0) continue;
-    batch.columns[i] = sample.columns.at(scan.fields[i].id);
-    known.insert(i);
-  }
-  Selection rows = AllRows(sample.rows);
-  for (const ExprPtr& conjunct : scan.conjuncts) {
-    std::set<size_t> used;
-    CollectColumns(*conjunct, used);
-    try {
-      if (std::ranges::includes(known, used)) KeepWhereTrue(*conjunct, batch, rows);
-    } catch (const Error&) {
-      return 1;  // another conjunct may guard it, and only a scan applies them in order
-    }
-  }
+  const std::optional<size_t> passing = CountPassing(scan, ids, sample);
+  if (!passing) return 1;  // only a scan applies the conjuncts in order
   // A value that is sampled once may be the only one.
-  return rows.empty() ? 0 : static_cast<double>(rows.size() - 1) / static_cast<double>(sample.rows);
+  return *passing == 0 ? 0 : static_cast<double>(*passing - 1) / static_cast<double>(sample.rows);
 }
 
 }  // namespace

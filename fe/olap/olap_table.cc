@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "fe/olap/index_choice.h"
 #include "fe/olap/pruning.h"
+#include "fe/olap/statistics.h"
 
 namespace trawl::fe {
 namespace {
@@ -63,12 +64,31 @@ const Backend& OlapTable::ReplicaToRead(const TabletDef& tablet, const ScanPlan&
   return so_far.gives_few_rows && in_use != current.end() ? **in_use : *current[0];
 }
 
-ScanPlan OlapTable::PlanScan(const ScanRequest& request) const {
+olap::Scan OlapTable::ScanFor(const ScanRequest& request) const {
   const olap::Schema& schema = *table_->schema;
   olap::Scan scan{{}, request.conjuncts, request.outputs, schema.key.empty() ? 0 : schema.key[0]};
   scan.table = name_;
   for (const ColumnDef& column : request.columns)
     scan.fields.push_back(olap::FieldOf(schema, IdOf(column.name).value_or(0)));
+  return scan;
+}
+
+TableEstimate OlapTable::Estimate(const ScanRequest& request) const {
+  const olap::Scan scan = ScanFor(request);
+  std::vector<olap::ColumnId> ids(scan.fields.size());
+  std::ranges::transform(scan.fields, ids.begin(), &olap::Field::id);
+  const std::shared_ptr<const Sample> sample = samples_.Of(*table_, {ids.begin(), ids.end()}, live_);
+  const auto all_rows = static_cast<double>(sample->table_rows);
+  // What no row of the sample passes is taken to pass half of one.
+  const double passing = std::max(static_cast<double>(CountPassing(scan, ids, *sample).value_or(sample->rows)), 0.5);
+  TableEstimate estimate{all_rows * passing / std::max(static_cast<double>(sample->rows), 1.0), all_rows};
+  for (const size_t output : scan.outputs) estimate.distinct.push_back(sample->distinct.at(ids[output]));
+  return estimate;
+}
+
+ScanPlan OlapTable::PlanScan(const ScanRequest& request) const {
+  const olap::Schema& schema = *table_->schema;
+  olap::Scan scan = ScanFor(request);
   if (!scan.conjuncts.empty()) {
     const auto sql = [&](const ExprPtr& conjunct) {
       return Abbreviate(ToSql(*conjunct, [&](size_t column) { return request.columns[column].name; }), 500);
@@ -83,7 +103,9 @@ ScanPlan OlapTable::PlanScan(const ScanRequest& request) const {
                                    pruned.tablets.size(), all_tablets));
 
   std::shared_ptr<const Sample> sample;
-  const auto get_sample = [&]() -> const Sample& { return *(sample ? sample : sample = samples_.Of(*table_, live_)); };
+  const auto get_sample = [&]() -> const Sample& {
+    return *(sample ? sample : sample = samples_.Of(*table_, {}, live_));
+  };
   const IndexChoice choice =
       uses_indexes_ && !pruned.tablets.empty() ? ChooseIndex(schema, scan, get_sample) : IndexChoice();
   if (choice.index != nullptr) {

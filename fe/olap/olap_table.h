@@ -17,12 +17,14 @@ class OlapTable final : public Table {
   const std::vector<ColumnDef>& columns() const override { return columns_; }
   std::optional<ColumnDef> FindColumn(const std::string& name) const override;
   ScanPlan PlanScan(const ScanRequest& request) const override;
+  TableEstimate Estimate(const ScanRequest& request) const override;
 
   // The name by which a scan can be asked for a column, be it a hidden one.
   static std::string NameOf(const olap::Schema& schema, olap::ColumnId id);
 
  private:
   std::optional<olap::ColumnId> IdOf(const std::string& name) const;
+  olap::Scan ScanFor(const ScanRequest& request) const;
   const Backend& ReplicaToRead(const TabletDef& tablet, const ScanPlan& so_far) const;
 
   const std::string name_;

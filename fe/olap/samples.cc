@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <set>
+
+#include "fe/olap/statistics.h"
 
 namespace trawl::fe {
 namespace {
@@ -13,7 +16,8 @@ constexpr std::chrono::seconds kTrustAfterChangeFor{30};
 
 }  // namespace
 
-std::shared_ptr<const Sample> Samples::Of(const OlapTableDef& table, const std::vector<Backend>& live) {
+std::shared_ptr<const Sample> Samples::Of(const OlapTableDef& table, std::set<olap::ColumnId> ids,
+                                          const std::vector<Backend>& live) {
   Entry now{nullptr, table.schema->version, 0, 0, Clock::now()};
   ForEachTablet(table.partitions, [&](const TabletDef& tablet) {
     now.version = std::max(now.version, tablet.version);
@@ -21,13 +25,16 @@ std::shared_ptr<const Sample> Samples::Of(const OlapTableDef& table, const std::
   });
   std::unique_lock lock(mutex_);
   const Entry& last = entries_[table.id];
-  if (last.sample && last.schema_version == now.schema_version && std::abs(now.rows - last.rows) * 5 <= last.rows &&
+  const bool is_of_schema = last.sample && last.schema_version == now.schema_version;
+  if (is_of_schema && std::ranges::includes(std::views::keys(last.sample->columns), ids) &&
+      std::abs(now.rows - last.rows) * 5 <= last.rows &&
       (last.version == now.version || now.taken < last.taken + kTrustAfterChangeFor)) {
     return last.sample;
   }
+  if (is_of_schema) std::ranges::copy(std::views::keys(last.sample->columns), std::inserter(ids, ids.end()));
   lock.unlock();
 
-  now.sample = std::make_shared<const Sample>(Take(table, now.rows, live));
+  now.sample = std::make_shared<const Sample>(Take(table, std::move(ids), now.rows, live));
   const std::shared_ptr<const Snapshot> snapshot = catalog_.snapshot();
   lock.lock();
   entries_[table.id] = now;
@@ -35,9 +42,10 @@ std::shared_ptr<const Sample> Samples::Of(const OlapTableDef& table, const std::
   return now.sample;
 }
 
-Sample Samples::Take(const OlapTableDef& table, int64_t rows, const std::vector<Backend>& live) const {
+Sample Samples::Take(const OlapTableDef& table, std::set<olap::ColumnId> ids, int64_t rows,
+                     const std::vector<Backend>& live) const {
   const olap::Schema& schema = *table.schema;
-  std::set<olap::ColumnId> ids(schema.key.begin(), schema.key.begin() + (schema.key.empty() ? 0 : 1));
+  if (!schema.key.empty()) ids.insert(schema.key[0]);
   for (const olap::IndexDef& index : schema.indexes) ids.insert(index.columns.begin(), index.columns.end());
   olap::Shape shape;
   for (const olap::ColumnId id : ids) shape.fields.push_back(olap::FieldOf(schema, id));
@@ -59,8 +67,11 @@ Sample Samples::Take(const OlapTableDef& table, int64_t rows, const std::vector<
     all.Append(client_.Sample(backend->control_address(), share.tablets, shape.fields, wanted));
   }
   const Batch batch = all.Finish();
-  Sample sample{{}, batch.rows};
-  for (size_t i = 0; i < shape.fields.size(); ++i) sample.columns[shape.fields[i].id] = batch.columns[i];
+  Sample sample{{}, batch.rows, rows};
+  for (size_t i = 0; i < shape.fields.size(); ++i) {
+    sample.columns[shape.fields[i].id] = batch.columns[i];
+    sample.distinct[shape.fields[i].id] = EstimateDistinct(batch.columns[i], static_cast<double>(rows));
+  }
   return sample;
 }
 

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "fe/olap/replica_tracker.h"
 
 namespace trawl::fe {
 
-// A few of a table's rows, by column: those of its indexes, and the first of its key.
+// A few of a table's rows, by column.
 struct Sample {
   std::map<olap::ColumnId, Column> columns;
   size_t rows = 0;
+  int64_t table_rows = 0;
+  std::map<olap::ColumnId, double> distinct;  // estimates, for the whole table
 };
 
 // Takes samples when they are first wanted, and again once a table has changed much. Thread-safe.
@@ -18,7 +21,9 @@ class Samples {
   Samples(const CatalogStore& catalog, BackendClient& client, const ReplicaTracker& tracker)
       : catalog_(catalog), client_(client), tracker_(tracker) {}
 
-  std::shared_ptr<const Sample> Of(const OlapTableDef& table, const std::vector<Backend>& live);
+  // It has these columns, those of the indexes, and the first of the key.
+  std::shared_ptr<const Sample> Of(const OlapTableDef& table, std::set<olap::ColumnId> ids,
+                                   const std::vector<Backend>& live);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -31,7 +36,8 @@ class Samples {
     Clock::time_point taken;
   };
 
-  Sample Take(const OlapTableDef& table, int64_t rows, const std::vector<Backend>& live) const;
+  Sample Take(const OlapTableDef& table, std::set<olap::ColumnId> ids, int64_t rows,
+              const std::vector<Backend>& live) const;
 
   const CatalogStore& catalog_;
   BackendClient& client_;

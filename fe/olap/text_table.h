@@ -19,6 +19,9 @@ class TextTable final : public Table {
   const std::vector<ColumnDef>& columns() const override { return columns_; }
   std::optional<ColumnDef> FindColumn(const std::string& name) const override;
   ScanPlan PlanScan(const ScanRequest& request) const override;
+  TableEstimate Estimate(const ScanRequest&) const override {
+    Fail(ErrorCode::kNotSupported, "A subquery cannot stand in a load");
+  }
 
  private:
   size_t PositionOf(const std::string& name) const;

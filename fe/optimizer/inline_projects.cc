@@ -7,23 +7,6 @@
 namespace trawl::fe {
 namespace {
 
-std::vector<ExprPtr*> ExprsOf(logical::Node& node) {
-  std::vector<ExprPtr*> exprs;
-  const auto add_all = [&](ExprList& list) {
-    for (ExprPtr& expr : list) exprs.push_back(&expr);
-  };
-  if (auto* project = node.As<logical::Project>()) {
-    for (ExprList& projection : project->projections) add_all(projection);
-  } else if (auto* aggregate = node.As<logical::Aggregate>()) {
-    add_all(aggregate->keys);
-    for (logical::Aggregate::Call& call : aggregate->calls) {
-      exprs.push_back(&call.argument);
-      add_all(call.distinct);
-    }
-  }
-  return exprs;
-}
-
 // How many more nodes `expr` has once its columns are replaced.
 size_t Growth(const Expr& expr, const std::map<size_t, ExprPtr>& replacements) {
   size_t growth = expr.is_column() ? replacements.at(expr.column)->nodes - 1 : 0;

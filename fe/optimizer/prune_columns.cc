@@ -6,7 +6,7 @@
 namespace trawl::fe {
 namespace {
 
-using Needed = std::set<logical::ColumnId>;
+using Needed = logical::ColumnSet;
 
 void Collect(const ExprList& exprs, Needed& needed) {
   for (const ExprPtr& expr : exprs) CollectColumns(*expr, needed);
@@ -27,6 +27,20 @@ void Prune(logical::Node& node, Needed needed) {
       node.step,  //
       [&](logical::Scan& scan) { KeepNeeded(scan.outputs, scan.outputs, needed); },
       [&](logical::Filter& filter) { Collect(filter.conjuncts, needed); },
+      [&](logical::Join& join) {
+        join.needed = needed;
+        for (const ExprPtr* expr : ExprsOf(node)) CollectColumns(**expr, needed);
+      },
+      [&](logical::Union& all) {
+        Needed of_inputs;
+        for (const logical::NodePtr& input : node.inputs) {
+          std::vector<logical::ColumnId> theirs = input->outputs();
+          KeepNeeded(theirs, all.outputs, needed);
+          of_inputs.insert(theirs.begin(), theirs.end());
+        }
+        KeepNeeded(all.outputs, all.outputs, needed);
+        needed = std::move(of_inputs);
+      },
       [&](logical::Sort& sort) {
         for (const SortKey& key : sort.keys) needed.insert(key.column);
       },
@@ -54,8 +68,6 @@ void Prune(logical::Node& node, Needed needed) {
 
 }  // namespace
 
-void PruneColumns(logical::Plan& plan) {
-  Prune(*plan.root, {plan.root->outputs().begin(), plan.root->outputs().end()});
-}
+void PruneColumns(logical::Plan& plan) { Prune(*plan.root, plan.root->output_set()); }
 
 }  // namespace trawl::fe

@@ -10,6 +10,9 @@ namespace trawl::fe {
 void PushFilters(logical::Plan& plan);
 // Turns aggregates with DISTINCT into two plain ones: the first groups by the distinct values too.
 void SplitDistinct(logical::Plan& plan);
+// Orders inner joins by their estimated sizes, and puts the smaller side of each join on the right.
+void OrderJoins(logical::Plan& plan);
+
 // Drops whatever computes a column that is not used.
 void PruneColumns(logical::Plan& plan);
 // Writes a projection into the projection or aggregate above it.
@@ -20,14 +23,8 @@ void PushLimits(logical::Plan& plan);
 void PlanScans(logical::Plan& plan);
 
 inline void Optimize(logical::Plan& plan) {
-  for (const auto rule : {PushFilters, PruneColumns, InlineProjects, SplitDistinct, PushLimits, PlanScans}) rule(plan);
-}
-
-// Calls `visit` on every node, inputs first. It may replace the node.
-template <typename Visit>
-void VisitUpwards(logical::NodePtr& node, const Visit& visit) {
-  for (logical::NodePtr& input : node->inputs) VisitUpwards(input, visit);
-  visit(node);
+  for (const auto rule : {PushFilters, OrderJoins, PruneColumns, InlineProjects, SplitDistinct, PushLimits, PlanScans})
+    rule(plan);
 }
 
 // `expr` with each of `outputs` replaced by its definition. Null if it uses another column, or would grow too much.

@@ -1,6 +1,8 @@
+#include <optional>
 #include <set>
 
 #include "core/base/text.h"
+#include "fe/binder/binder.h"
 #include "fe/es/asker.h"
 #include "fe/es/index_list.h"
 #include "fe/olap/table_sql.h"
@@ -73,7 +75,11 @@ Listing ListTables(const ListingRequest& request) {
   const TableName database = request.session.DatabaseNamed(request.show.name);
   Listing listing{Listing::TextColumns({"Tables_in_" + database.database})};
   if (request.show.is_full) listing.columns.push_back({"Table_type", kString});
-  for (const std::string& name : TablesOf(database, request)) listing.rows.push_back({Text(name), Text("BASE TABLE")});
+  for (const std::string& name : TablesOf(database, request)) {
+    const bool is_view =
+        request.show.is_full && request.environment.tables().Define({database.catalog, database.database, name}).view;
+    listing.rows.push_back({Text(name), Text(is_view ? "VIEW" : "BASE TABLE")});
+  }
   return listing;
 }
 
@@ -92,6 +98,10 @@ Listing ListTableStatus(const ListingRequest& request) {
   for (const std::string& table : TablesOf(name, request)) {
     name.table = table;
     const TableDef definition = request.environment.tables().Define(name);
+    if (definition.view) {
+      listing.rows.push_back({Text(table), {}, {}, {}, {}, {}, {}, Text("VIEW"), {}, {}});
+      continue;
+    }
     if (definition.olap_id != 0) {
       const olap::ReplicaStatus total =
           TotalOf(request.services.catalog.snapshot()->OlapTable(definition.olap_id)->partitions,
@@ -136,8 +146,12 @@ Listing ListColumns(const ListingRequest& request) {
   if (!olap) listing.columns.insert(listing.columns.end(), {{"Mapping", kString}, {"Pushdown", kString}});
   if (request.show.is_full) listing.columns.push_back({"Comment", kString});
   if (olap) return {listing.columns, DescribeColumns(*olap->schema)};
-  const std::shared_ptr<const EsTable> table = OpenToDescribe(name, request, true);
-  const std::vector<ColumnDef> columns = table ? table->columns() : request.environment.tables().Define(name).columns;
+  const bool is_view = request.environment.tables().Define(name).view.has_value();
+  const std::shared_ptr<const EsTable> table = is_view ? nullptr : OpenToDescribe(name, request, true);
+  const sql::Select all{.items = {{{sql::Expr::Kind::kStar}}}, .from = sql::TableReference{request.show.name}};
+  const std::vector<ColumnDef> columns = is_view ? BindSelect(all, request.environment).result
+                                         : table ? table->columns()
+                                                 : request.environment.tables().Define(name).columns;
   for (const ColumnDef& column : columns) {
     listing.rows.push_back({Text(column.name), Text(column.TypeName()), Text(column.nullable ? "YES" : "NO"), Text(""),
                             Value(), Text(""), table ? Text(table->MappingTypes(column)) : Value(),
@@ -152,6 +166,13 @@ Listing ListCreateTable(const ListingRequest& request) {
   const auto listing = [&](const std::string& sql) -> Listing {
     return {Listing::TextColumns({"Table", "Create Table"}), {{Text(name.table), Text(sql)}}};
   };
+  if (const std::optional<ViewDef>& view = table.view) {
+    const std::string names =
+        view->columns.empty() ? "" : fmt::format(" ({})", JoinWith(view->columns, ", ", QuoteIdentifier));
+    return {Listing::TextColumns({"View", "Create View"}),
+            {{Text(name.table),
+              Text(fmt::format("CREATE VIEW {}{} AS {}", QuoteIdentifier(name.table), names, view->select))}}};
+  }
   if (table.olap_id != 0)
     return listing(
         CreateTableSql(name.table, table.comment, *request.services.catalog.snapshot()->OlapTable(table.olap_id)));

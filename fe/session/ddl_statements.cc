@@ -93,9 +93,9 @@ void Execute(const sql::Drop& drop, const StatementCall& call) {
   CatalogStore& catalog = call.services.catalog;
   SessionState& session = call.session;
   const std::shared_ptr<const Snapshot> before = catalog.snapshot();
-  if (drop.kind == sql::ObjectKind::kTable) {
+  if (drop.kind == sql::ObjectKind::kTable || drop.kind == sql::ObjectKind::kView) {
     const TableName name = InDefaultCatalog(session.TableNamed(drop.name));
-    catalog.DropTable(name, drop.if_exists);
+    catalog.DropTable(name, drop.if_exists, drop.kind == sql::ObjectKind::kView);
     return DropReplicas(*before, name, call.services);
   }
   if (drop.kind == sql::ObjectKind::kDatabase) {
@@ -113,8 +113,8 @@ void Execute(const sql::AlterProperties& alter, const StatementCall& call) {
   const std::shared_ptr<const Snapshot> snapshot = call.services.catalog.snapshot();
   const bool is_catalog = alter.kind == sql::ObjectKind::kCatalog;
   const TableName name = is_catalog ? TableName{alter.name[0]} : InDefaultCatalog(call.session.TableNamed(alter.name));
-  if (!is_catalog && snapshot->FindOlapTable(name))
-    Fail(ErrorCode::kNotSupported, "The properties of an OLAP table cannot be changed");
+  if (!is_catalog && !snapshot->Table(name.database, name.table)->is_external())
+    Fail(ErrorCode::kNotSupported, "Only the properties of an Elasticsearch table can be changed");
   const Properties& old =
       is_catalog ? snapshot->Catalog(name.catalog).properties : snapshot->Table(name.database, name.table)->properties;
   const Properties properties = MergeProperties(old, alter.properties, is_catalog);

@@ -19,7 +19,7 @@ struct ListingRequest {
   const sql::Show& show;
   const Services& services;
   const SessionState& session;
-  const StatementEnvironment& environment;
+  StatementEnvironment& environment;
 };
 
 inline Value Text(std::string_view text) { return Value::Text(std::string(text)); }

@@ -2,7 +2,6 @@
 
 #include "fe/binder/binder.h"
 #include "fe/coordinator/explain.h"
-#include "fe/optimizer/rules.h"
 #include "fe/session/statements.h"
 
 namespace trawl::fe {
@@ -10,7 +9,7 @@ namespace {
 
 constexpr int kMaxLostBackends = 2;
 
-logical::Plan BindQuery(const sql::Select& select, StatementEnvironment& environment, const Variables& variables) {
+logical::Plan BindLimited(const sql::Select& select, StatementEnvironment& environment, const Variables& variables) {
   logical::Plan plan = BindSelect(select, environment);
   const auto limit = static_cast<uint64_t>(variables.Number("sql_select_limit"));
   if (!select.limit && limit != kNoLimit) plan.root = logical::MakeNode(logical::Limit{0, limit}, std::move(plan.root));
@@ -50,15 +49,14 @@ void RunWithRetries(const StatementCall& call, const std::function<void(Statemen
 }
 
 void RunPlan(logical::Plan plan, const StatementEnvironment& environment, const StatementCall& call) {
-  Optimize(plan);
-  const DistributedPlan distributed = Distribute(plan, environment.backends());
+  const DistributedPlan distributed = environment.Distribute(plan);
   call.result.Begin(plan.result);
   call.services.coordinator.Run(distributed, environment.query(), [&](const Batch& batch) { call.result.Add(batch); });
 }
 
 void Execute(const sql::Select& select, const StatementCall& call) {
   RunWithRetries(call, [&](StatementEnvironment& environment) {
-    RunPlan(BindQuery(select, environment, call.session.variables), environment, call);
+    RunPlan(BindLimited(select, environment, call.session.variables), environment, call);
   });
 }
 
@@ -68,9 +66,8 @@ void Execute(const sql::Explain& explain, const StatementCall& call) {
     const auto milliseconds = [&] {
       return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
     };
-    logical::Plan plan = BindQuery(explain.select, environment, call.session.variables);
-    Optimize(plan);
-    const DistributedPlan distributed = Distribute(plan, environment.backends());
+    logical::Plan plan = BindLimited(explain.select, environment, call.session.variables);
+    const DistributedPlan distributed = environment.Distribute(plan);
     std::vector<std::string> lines;
     Profiles profiles;
     if (explain.analyzes) {

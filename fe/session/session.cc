@@ -47,6 +47,7 @@ std::vector<ColumnDef> Session::KnownColumns(const std::string& table) const {
   const TableOpener tables(services_.catalog, services_.sync, no_query);
   const TableName name = state_.TableNamed({table});
   if (const OlapTablePtr olap = services_.catalog.snapshot()->FindOlapTable(name)) return olap->schema->definitions();
+  if (tables.Define(name).view) return {};
   const std::shared_ptr<const EsTable> last_seen = tables.OpenAsLastSeen(name);
   return last_seen ? last_seen->columns() : tables.Define(name).columns;
 }

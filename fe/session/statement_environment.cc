@@ -4,6 +4,8 @@
 
 #include "core/base/random.h"
 #include "fe/olap/olap_table.h"
+#include "fe/optimizer/rules.h"
+#include "fe/sql/parser.h"
 
 namespace trawl::fe {
 namespace {
@@ -46,11 +48,35 @@ std::shared_ptr<const Table> StatementEnvironment::OpenOlap(const std::string& n
                                            services_.olap.samples);
 }
 
-std::shared_ptr<const Table> StatementEnvironment::OpenTable(const sql::Name& name) {
+const Snapshot& StatementEnvironment::snapshot() {
   if (!snapshot_) snapshot_ = services_.catalog.snapshot();
+  return *snapshot_;
+}
+
+std::optional<View> StatementEnvironment::FindView(const sql::Name& name) {
+  const TableName named = session_.TableNamed(name);
+  if (!named.catalog.empty()) return std::nullopt;
+  const std::optional<ViewDef>& view = snapshot().Table(named.database, named.table)->view;
+  if (!view) return std::nullopt;
+  size_t position = 0;
+  return View{std::get<sql::Select>(sql::ParseStatement(view->select, position)), view->home, view->columns};
+}
+
+DistributedPlan StatementEnvironment::Distribute(logical::Plan& plan, std::shared_ptr<const olap::Write> write) const {
+  Optimize(plan);
+  const std::string joins = session_.variables.Text("join_distribution");
+  using enum JoinDistribution;
+  return fe::Distribute(plan, backends(),
+                        joins == "auto"        ? kAuto
+                        : joins == "broadcast" ? kBroadcast
+                                               : kShuffle,
+                        std::move(write));
+}
+
+std::shared_ptr<const Table> StatementEnvironment::OpenTable(const sql::Name& name) {
   const Variables& variables = session_.variables;
   const TableName named = session_.TableNamed(name);
-  if (OlapTablePtr table = snapshot_->FindOlapTable(named)) return OpenOlap(named.table, std::move(table));
+  if (OlapTablePtr table = snapshot().FindOlapTable(named)) return OpenOlap(named.table, std::move(table));
   const ReadSettings settings{facts_.time_zone, may_push_down_ && variables.Number("enable_es_pushdown") != 0,
                               variables.ForcedReadPath(), backends()};
   return opened_.emplace_back(named, tables_.Open(named, settings)).second;

@@ -17,6 +17,7 @@ class StatementEnvironment final : public Environment {
   StatementEnvironment(const Services& services, const SessionState& session);
 
   const SessionFacts& facts() const override { return facts_; }
+  std::optional<View> FindView(const sql::Name& name) override;
   std::shared_ptr<const Table> OpenTable(const sql::Name& name) override;
   ExprPtr SystemVariable(const std::string& name) const override { return session_.variables.Get(name); }
   ExprPtr UserVariable(const std::string& name) const override { return session_.variables.GetUser(name); }
@@ -28,6 +29,9 @@ class StatementEnvironment final : public Environment {
   // Those that were alive when it was first called.
   const std::vector<Backend>& backends() const;
 
+  // Optimizes the plan, and cuts it into fragments.
+  DistributedPlan Distribute(logical::Plan& plan, std::shared_ptr<const olap::Write> write = nullptr) const;
+
   // Tables opened after this are read with no filter or aggregate pushed.
   void ForgoPushdown() { may_push_down_ = false; }
   bool has_pushed_down() const { return !opened_.empty() && opened_.back().second->state().settings.pushes_down; }
@@ -36,6 +40,8 @@ class StatementEnvironment final : public Environment {
   bool PromoteToArray(const std::string& column);
 
  private:
+  const Snapshot& snapshot();
+
   const Services& services_;
   const SessionState& session_;
   const SessionFacts facts_;

@@ -31,6 +31,9 @@ void Execute(const sql::CreateImage& create, const StatementCall& call);
 void Execute(const sql::CreateOlapTable& create, const StatementCall& call);
 void Execute(const sql::AlterTable& alter, const StatementCall& call);
 
+// view_statements.cc
+void Execute(const sql::CreateView& create, const StatementCall& call);
+
 // write_statements.cc
 void Execute(const sql::Insert& insert, const StatementCall& call);
 void Execute(const sql::Modify& modify, const StatementCall& call);

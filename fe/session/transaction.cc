@@ -4,7 +4,6 @@
 
 #include "core/base/fault_point.h"
 #include "fe/olap/schema_definition.h"
-#include "fe/optimizer/rules.h"
 
 namespace trawl::fe {
 
@@ -72,8 +71,7 @@ void Transaction::Stage(logical::Plan rows, olap::Write write, const Coordinator
   write.time_zone = environment_.facts().time_zone;
   write.tolerates_bad_rows = tolerance > 0;
 
-  Optimize(rows);
-  const DistributedPlan plan = DistributeWrite(rows, std::make_shared<const olap::Write>(std::move(write)), live);
+  const DistributedPlan plan = environment_.Distribute(rows, std::make_shared<const olap::Write>(std::move(write)));
   lease_ = call_.services.membership.KeepAlive(environment_.query()->id());
   olap::WriteReport report;
   call_.services.coordinator.Run(

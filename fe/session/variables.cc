@@ -50,6 +50,11 @@ ExprPtr ReadPathName(const Expr&, const std::string& text) {
              : nullptr;
 }
 
+ExprPtr JoinDistributionName(const Expr&, const std::string& text) {
+  const std::string name = ToLower(text);
+  return name == "auto" || name == "broadcast" || name == "shuffle" ? MakeString(name) : nullptr;
+}
+
 // Modes that would change how statements are read are refused, not ignored.
 ExprPtr SqlMode(const Expr&, const std::string& text) {
   const std::string modes = ToUpper(text);
@@ -66,6 +71,7 @@ const std::map<std::string, Definition>& Definitions() {
       {"es_read_path", {MakeString("auto"), ReadPathName}},
       {"enable_local_index", {MakeBoolean(true), Switch}},
       {"insert_max_filter_ratio", {MakeNumber("0e0"), Ratio}},
+      {"join_distribution", {MakeString("auto"), JoinDistributionName}},
       {"query_timeout", {MakeInteger(0), Count}},
       {"query_mem_limit", {MakeInteger(int64_t{8} << 30), Count}},
       {"sql_select_limit", {MakeNumber("18446744073709551615"), Count}},

@@ -15,6 +15,8 @@ namespace trawl::sql {
 // Its dotted parts: [catalog.][database.]table, or [table.]column.
 using Name = std::vector<std::string>;
 
+struct Select;
+
 struct Expr {
   enum class Kind : uint8_t {
     kNull,
@@ -33,6 +35,10 @@ struct Expr {
     kBetween,     // children: the operand, low, high
     kCase,        // children: condition, result ..., otherwise
     kSimpleCase,  // children: the operand, then value, result ..., otherwise
+    kRow,         // (a, b)
+    kSubquery,
+    kExists,
+    kAnySubquery,  // text: the comparison; children: the operand
   };
 
   Kind kind = Kind::kNull;
@@ -42,15 +48,31 @@ struct Expr {
   Type type;                 // of a cast
   bool is_distinct = false;  // of an aggregate call
   size_t depth = 1;
+  std::shared_ptr<const Select> subquery;
 };
 
-struct Select;
+struct Join;
+struct SetOperation;
 
+// It has a name, a subquery, a join or a set operation.
 struct TableReference {
-  Name name;  // empty for a subquery
+  Name name;
   std::shared_ptr<const Select> subquery;
   std::string alias;
   std::vector<std::string> column_aliases;
+  std::shared_ptr<const Join> join;
+  std::shared_ptr<const SetOperation> set_operation;
+};
+
+struct Join {
+  enum class Kind : uint8_t { kInner, kLeft, kRight, kFull, kLeftSemi, kLeftAnti, kRightSemi, kRightAnti };
+
+  Kind kind;
+  TableReference left;
+  TableReference right;
+  bool is_natural = false;
+  std::optional<Expr> on;
+  std::vector<std::string> using_columns;
 };
 
 struct SelectItem {
@@ -74,6 +96,14 @@ struct Select {
   std::vector<OrderItem> order_by;
   std::optional<uint64_t> limit;
   uint64_t offset = 0;
+  std::vector<TableReference> with;  // subqueries, each under its alias
+};
+
+struct SetOperation {
+  enum class Kind : uint8_t { kUnionAll, kUnion, kIntersect, kExcept };
+
+  Kind kind;
+  std::vector<Select> operands;
 };
 
 struct Explain {
@@ -96,6 +126,15 @@ struct CreateEsTable {
   Properties properties;
 };
 
+struct CreateView {
+  bool replaces;
+  bool if_not_exists;
+  Name name;
+  std::vector<std::string> columns;
+  Select select;
+  std::string text;  // of the SELECT
+};
+
 struct CreateCatalog {
   std::string name;
   bool if_not_exists;
@@ -103,7 +142,7 @@ struct CreateCatalog {
   Properties properties;
 };
 
-enum class ObjectKind : uint8_t { kCatalog, kDatabase, kTable };
+enum class ObjectKind : uint8_t { kCatalog, kDatabase, kTable, kView };
 
 struct Drop {
   ObjectKind kind;

@@ -30,6 +30,11 @@ Expr Call(std::string function, Children... children) {
 ColumnDef ParseType(TokenCursor& in);
 
 Select ParseSelect(TokenCursor& in);
+TableReference ParseFrom(TokenCursor& in);
+std::optional<std::string> ParseAlias(TokenCursor& in);
+// A query in parentheses.
+bool SeesSubquery(const TokenCursor& in);
+std::shared_ptr<const Select> ParseSubquery(TokenCursor& in);
 void ParseOrderAndLimit(TokenCursor& in, Select& select);
 
 // In parentheses.

@@ -13,6 +13,16 @@ CreateCatalog ParseCreateCatalog(TokenCursor& in) {
   return catalog;
 }
 
+CreateView ParseCreateView(TokenCursor& in, bool replaces) {
+  CreateView view{replaces, in.Accept("IF NOT EXISTS"), in.ExpectName("a view name")};
+  if (in.Sees("(")) view.columns = ParseColumnNames(in);
+  in.Expect("AS");
+  const size_t begin = in.Peek().begin;
+  view.select = ParseSelect(in);
+  view.text = in.TextSince(begin);
+  return view;
+}
+
 Statement ParseAlterSystem(TokenCursor& in) {
   if (in.Accept("CREATE IMAGE")) return CreateImage();
   const bool adds = in.Accept("ADD BACKEND");
@@ -50,10 +60,12 @@ Statement ParseCreate(TokenCursor& in) {
   }
   if (in.SeesAny({"UNIQUE INDEX", "FULLTEXT INDEX", "MATERIALIZED VIEW", "TEMPORARY TABLE"}))
     TokenCursor::FailUnsupported(ToUpper(fmt::format("CREATE {} {}", in.Peek().text, in.Peek(1).text)));
+  if (const bool replaces = in.Accept("OR REPLACE VIEW"); replaces || in.Accept("VIEW"))
+    return ParseCreateView(in, replaces);
   if (in.AcceptAny({"INDEX", "LOCAL INDEX"})) return ParseCreateIndex(in);
   const bool is_external = in.Accept("EXTERNAL");
   if (in.Accept("CATALOG")) return ParseCreateCatalog(in);
-  if (!in.Accept("TABLE")) in.FailExpecting("DATABASE, TABLE, INDEX or CATALOG");
+  if (!in.Accept("TABLE")) in.FailExpecting("DATABASE, TABLE, VIEW, INDEX or CATALOG");
   return ParseCreateTable(in, is_external);
 }
 
@@ -64,8 +76,10 @@ Statement ParseDrop(TokenCursor& in) {
     drop.kind = ObjectKind::kDatabase;
   } else if (in.Accept("CATALOG")) {
     drop.kind = ObjectKind::kCatalog;
+  } else if (in.Accept("VIEW")) {
+    drop.kind = ObjectKind::kView;
   } else if (!in.Accept("TABLE")) {
-    in.FailExpecting("DATABASE, TABLE, INDEX or CATALOG");
+    in.FailExpecting("DATABASE, TABLE, VIEW, INDEX or CATALOG");
   }
   drop.if_exists = in.Accept("IF EXISTS");
   drop.name = drop.kind == ObjectKind::kCatalog ? Name{in.ExpectIdentifier("a name")} : in.ExpectName("a name");

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -96,13 +97,31 @@ Expr ParseIs(TokenCursor& in, Expr operand) {
                  is_negated);
 }
 
+Expr ParseAny(TokenCursor& in, std::string comparison, Expr operand) {
+  Expr any = Call(std::move(comparison), std::move(operand));
+  any.kind = Kind::kAnySubquery;
+  any.subquery = ParseSubquery(in);
+  return any;
+}
+
+// `a < ALL (q)` is `NOT a >= ANY (q)`.
+Expr ParseRightSide(TokenCursor& in, const std::string& comparison, Expr left, Expr (*parse_operand)(TokenCursor&)) {
+  static const std::map<std::string, std::string> kOpposites = {{"=", "!="}, {"!=", "="}, {"<", ">="},
+                                                                {">=", "<"}, {">", "<="}, {"<=", ">"}};
+  if (comparison == "<=>" || !in.SeesAny({"ANY (", "SOME (", "ALL ("}))
+    return Call(comparison, std::move(left), parse_operand(in));
+  const bool is_all = EqualsIgnoringCase(in.Take().text, "ALL");
+  return Negated(ParseAny(in, is_all ? kOpposites.at(comparison) : comparison, std::move(left)), is_all);
+}
+
 // What follows [NOT] after an operand.
 Expr ParseMembership(TokenCursor& in, Expr operand) {
+  const bool is_in = in.Accept("IN");
+  if (is_in && SeesSubquery(in)) return ParseAny(in, "=", std::move(operand));
   std::vector<Expr> parts;
   parts.push_back(std::move(operand));
-  if (in.Accept("IN")) {
+  if (is_in) {
     in.Expect("(");
-    if (in.Sees("SELECT")) TokenCursor::FailUnsupported("subqueries outside FROM");
     do {
       parts.push_back(ParseExpr(in));
     } while (in.Accept(","));
@@ -144,7 +163,7 @@ Expr ParseComparison(TokenCursor& in) {
       left = ParseIs(in, std::move(left));
     } else if (in.SeesAny({"=", "!=", "<>", "<", "<=", ">", ">=", "<=>"})) {
       const std::string symbol = in.Take().text;
-      left = Call(symbol == "<>" ? "!=" : symbol, std::move(left), ParsePredicate(in));
+      left = ParseRightSide(in, symbol == "<>" ? "!=" : symbol, std::move(left), ParsePredicate);
     } else {
       return left;
     }

@@ -150,11 +150,12 @@ Expr ParseTimeUnit(TokenCursor& in) {
 
 Expr ParsePrimary(TokenCursor& in) {
   if (std::optional<Expr> literal = ParseLiteral(in)) return std::move(*literal);
-  if (in.SeesAny({"( SELECT", "EXISTS"})) TokenCursor::FailUnsupported("subqueries outside FROM");
+  if (in.Accept("EXISTS")) return {.kind = Kind::kExists, .subquery = ParseSubquery(in)};
+  if (SeesSubquery(in)) return {.kind = Kind::kSubquery, .subquery = ParseSubquery(in)};
   if (in.Accept("(")) {
-    Expr inner = ParseExpr(in);
+    std::vector<Expr> parts = in.List([&] { return ParseExpr(in); });
     in.Expect(")");
-    return inner;
+    return parts.size() == 1 ? std::move(parts[0]) : MakeNode(Kind::kRow, "", std::move(parts));
   }
   if (in.AcceptAny({"[", "ARRAY ["})) return MakeNode(Kind::kCall, "array", ParseExprList(in, "]"));
   if (in.SeesAny({"@", "@@"})) return ParseVariable(in);

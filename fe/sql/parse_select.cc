@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+#include <deque>
 #include <optional>
 #include <utility>
 
@@ -8,12 +11,6 @@ namespace trawl::sql {
 namespace {
 
 constexpr size_t kMaxNameBytes = 256;
-
-std::optional<std::string> ParseAlias(TokenCursor& in) {
-  const bool is_announced = in.Accept("AS");
-  if (in.Is(TokenKind::kString)) return in.Take().text;
-  return is_announced || in.SeesIdentifier() ? std::optional(in.ExpectIdentifier("an alias")) : std::nullopt;
-}
 
 SelectItem ParseSelectItem(TokenCursor& in) {
   if (in.Accept("*")) return {MakeNode(Expr::Kind::kStar, "")};
@@ -28,25 +25,6 @@ SelectItem ParseSelectItem(TokenCursor& in) {
   return item;
 }
 
-TableReference ParseTableReference(TokenCursor& in) {
-  TableReference table;
-  if (in.Accept("(")) {
-    table.subquery = std::make_shared<const Select>(ParseSelect(in));
-    in.Expect(")");
-  } else {
-    table.name = in.ExpectName("a table");
-  }
-  table.alias = ParseAlias(in).value_or("");
-  if (table.subquery && in.Accept("(")) {
-    table.column_aliases = in.List([&] { return in.ExpectIdentifier("a column name"); });
-    in.Expect(")");
-  }
-  if (in.SeesAny({",", "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL", "STRAIGHT_JOIN"})) {
-    TokenCursor::FailUnsupported("joins");
-  }
-  return table;
-}
-
 OrderItem ParseOrderItem(TokenCursor& in) {
   OrderItem item{ParseExpr(in)};
   item.descending = !in.Accept("ASC") && in.Accept("DESC");
@@ -54,10 +32,74 @@ OrderItem ParseOrderItem(TokenCursor& in) {
   return item;
 }
 
+Select AllOf(TableReference from) { return {.items = {{MakeNode(Expr::Kind::kStar, "")}}, .from = std::move(from)}; }
+
+// It leaves ORDER BY and LIMIT free for those that may follow it.
+Select ParseOperand(TokenCursor& in) {
+  if (in.Accept("(")) {
+    Select inner = ParseSelect(in);
+    in.Expect(")");
+    return in.SeesAny({"ORDER", "LIMIT"}) ? AllOf({{}, std::make_shared<const Select>(std::move(inner))}) : inner;
+  }
+  Select select;
+  in.Expect("SELECT");
+  select.is_distinct = !in.Accept("ALL") && in.Accept("DISTINCT");
+  in.Accept("SQL_NO_CACHE");
+  select.items = in.List([&] { return ParseSelectItem(in); });
+  if (in.Accept("FROM") && !in.Accept("DUAL")) select.from = ParseFrom(in);
+  if (in.Accept("WHERE")) select.where = ParseExpr(in);
+  if (in.Accept("GROUP BY")) {
+    if (in.SeesAny({"ROLLUP (", "CUBE (", "GROUPING SETS"})) TokenCursor::FailUnsupported("ROLLUP and GROUPING SETS");
+    select.group_by = in.List([&] { return ParseExpr(in); });
+    if (in.Sees("WITH ROLLUP")) TokenCursor::FailUnsupported("ROLLUP and GROUPING SETS");
+  }
+  if (in.Accept("HAVING")) select.having = ParseExpr(in);
+  return select;
+}
+
+std::optional<SetOperation::Kind> AcceptSetOperator(TokenCursor& in, bool binds_tightly) {
+  using enum SetOperation::Kind;
+  if (in.SeesAny({"INTERSECT ALL", "EXCEPT ALL"})) TokenCursor::FailUnsupported("INTERSECT ALL and EXCEPT ALL");
+  if (binds_tightly)
+    return in.AcceptAny({"INTERSECT DISTINCT", "INTERSECT"}) ? std::optional(kIntersect) : std::nullopt;
+  if (in.Accept("UNION ALL")) return kUnionAll;
+  if (in.AcceptAny({"UNION DISTINCT", "UNION"})) return kUnion;
+  return in.AcceptAny({"EXCEPT DISTINCT", "EXCEPT"}) ? std::optional(kExcept) : std::nullopt;
+}
+
+// INTERSECT binds more tightly than the others. A run of one operator is one node, however long.
+Select ParseSetOperations(TokenCursor& in, bool binds_tightly) {
+  const auto parse_operand = [&] { return binds_tightly ? ParseOperand(in) : ParseSetOperations(in, true); };
+  Select select = parse_operand();
+  std::deque<TokenCursor::Nesting> levels;
+  for (std::optional<SetOperation::Kind> next = AcceptSetOperator(in, binds_tightly); next;) {
+    levels.emplace_back(in);
+    SetOperation operation{*next};
+    operation.operands.push_back(std::move(select));
+    for (; next == operation.kind; next = AcceptSetOperator(in, binds_tightly))
+      operation.operands.push_back(parse_operand());
+    select = AllOf({.set_operation = std::make_shared<const SetOperation>(std::move(operation))});
+  }
+  return select;
+}
+
+TableReference ParseNamedQuery(TokenCursor& in) {
+  TableReference named{.alias = in.ExpectIdentifier("a name")};
+  if (in.Sees("(")) named.column_aliases = ParseColumnNames(in);
+  in.Expect("AS");
+  named.subquery = ParseSubquery(in);
+  return named;
+}
+
 }  // namespace
 
+std::optional<std::string> ParseAlias(TokenCursor& in) {
+  const bool is_announced = in.Accept("AS");
+  if (in.Is(TokenKind::kString)) return in.Take().text;
+  return is_announced || in.SeesIdentifier() ? std::optional(in.ExpectIdentifier("an alias")) : std::nullopt;
+}
+
 void ParseOrderAndLimit(TokenCursor& in, Select& select) {
-  if (in.SeesAny({"UNION", "INTERSECT", "EXCEPT"})) TokenCursor::FailUnsupported(ToUpper(in.Peek().text));
   if (in.Accept("ORDER BY")) select.order_by = in.List([&] { return ParseOrderItem(in); });
   if (!in.Accept("LIMIT")) return;
   select.limit = in.ExpectCount("a number of rows");
@@ -68,31 +110,35 @@ void ParseOrderAndLimit(TokenCursor& in, Select& select) {
   }
 }
 
+// `((SELECT 1) + 1)` and `((SELECT 1) a JOIN b)` only begin with one.
+bool SeesSubquery(const TokenCursor& in) {
+  size_t opened = 0;
+  while (opened <= TokenCursor::kMaxNesting && in.Sees("(", opened)) ++opened;
+  if (opened == 0 || !(in.Sees("SELECT", opened) || in.Sees("WITH", opened))) return false;
+  for (size_t ahead = opened, depth = opened; opened > 1 && !in.Is(TokenKind::kEnd, ahead); ++ahead) {
+    depth += in.Sees("(", ahead) ? 1 : 0;
+    if (!in.Sees(")", ahead) || --depth >= opened) continue;
+    const auto follows = [&](const char* word) { return in.Sees(word, ahead + 1); };
+    if (!std::ranges::any_of(std::array{")", "UNION", "INTERSECT", "EXCEPT", "ORDER", "LIMIT"}, follows)) return false;
+    opened = depth;
+  }
+  return true;
+}
+
+std::shared_ptr<const Select> ParseSubquery(TokenCursor& in) {
+  in.Expect("(");
+  auto select = std::make_shared<const Select>(ParseSelect(in));
+  in.Expect(")");
+  return select;
+}
+
 Select ParseSelect(TokenCursor& in) {
   const TokenCursor::Nesting nesting(in);
-  if (in.Sees("WITH")) TokenCursor::FailUnsupported("WITH");
-  Select select;
-  if (in.Accept("(")) {
-    Select inner = ParseSelect(in);
-    in.Expect(")");
-    if (!in.SeesAny({"ORDER", "LIMIT", "UNION"})) return inner;
-    select.items.push_back({MakeNode(Expr::Kind::kStar, "")});
-    select.from = TableReference{{}, std::make_shared<const Select>(std::move(inner))};
-    ParseOrderAndLimit(in, select);
-    return select;
-  }
-  in.Expect("SELECT");
-  select.is_distinct = !in.Accept("ALL") && in.Accept("DISTINCT");
-  in.Accept("SQL_NO_CACHE");
-  select.items = in.List([&] { return ParseSelectItem(in); });
-  if (in.Accept("FROM") && !in.Accept("DUAL")) select.from = ParseTableReference(in);
-  if (in.Accept("WHERE")) select.where = ParseExpr(in);
-  if (in.Accept("GROUP BY")) {
-    if (in.SeesAny({"ROLLUP (", "CUBE (", "GROUPING SETS"})) TokenCursor::FailUnsupported("ROLLUP and GROUPING SETS");
-    select.group_by = in.List([&] { return ParseExpr(in); });
-    if (in.Sees("WITH ROLLUP")) TokenCursor::FailUnsupported("ROLLUP and GROUPING SETS");
-  }
-  if (in.Accept("HAVING")) select.having = ParseExpr(in);
+  if (in.Sees("WITH RECURSIVE")) TokenCursor::FailUnsupported("WITH RECURSIVE");
+  std::vector<TableReference> with;
+  if (in.Accept("WITH")) with = in.List([&] { return ParseNamedQuery(in); });
+  Select select = ParseSetOperations(in, false);
+  select.with.insert(select.with.begin(), with.begin(), with.end());
   ParseOrderAndLimit(in, select);
   return select;
 }

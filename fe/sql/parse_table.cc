@@ -229,7 +229,7 @@ Statement ParseCreateTable(TokenCursor& in, bool is_external) {
     table.like = in.ExpectName("a table name");
     return table;
   }
-  if (!in.Sees("( SELECT") && in.Accept("(")) {
+  if (!SeesSubquery(in) && in.Accept("(")) {
     do {
       ParseElement(in, table);
     } while (in.Accept(","));
@@ -238,7 +238,7 @@ Statement ParseCreateTable(TokenCursor& in, bool is_external) {
   bool is_es = false;
   while (ParseClause(in, table, is_es)) {
   }
-  if (in.Accept("AS") || in.SeesAny({"SELECT", "( SELECT"})) table.select = ParseSelect(in);
+  if (in.Accept("AS") || in.SeesAny({"SELECT", "WITH", "("})) table.select = ParseSelect(in);
   for (const ColumnSpec& column : table.columns) {
     if (column.def.type.is_null() && !table.select)
       Fail(ErrorCode::kSyntax, "Column '{}' has no type", column.def.name);

@@ -35,7 +35,8 @@ Modify ParseTarget(TokenCursor& in) {
   TableReference table{in.ExpectName("a table name")};
   Modify modify{{}, ParsePartitionNames(in)};
   if (in.Accept("AS") || (in.SeesIdentifier() && !in.Sees("SET"))) table.alias = in.ExpectIdentifier("an alias");
-  if (in.SeesAny({",", "JOIN", "INNER", "LEFT", "USING"})) TokenCursor::FailUnsupported("joins");
+  if (in.SeesAny({",", "JOIN", "INNER", "LEFT", "USING"}))
+    TokenCursor::FailUnsupported("joins in UPDATE and DELETE; use a subquery");
   modify.rows.from = std::move(table);
   return modify;
 }
@@ -91,7 +92,7 @@ Insert ParseInsert(TokenCursor& in) {
   insert.partitions = ParsePartitionNames(in);
   if (in.Accept("WITH LABEL"))
     insert.label = in.Is(TokenKind::kString) ? in.Take().text : in.ExpectIdentifier("a label");
-  if (!in.Accept("( )") && in.Sees("(") && !in.SeesAny({"( SELECT", "( ("})) insert.columns = ParseColumnNames(in);
+  if (!in.Accept("( )") && in.Sees("(") && !SeesSubquery(in)) insert.columns = ParseColumnNames(in);
   if (in.AcceptAny({"VALUES", "VALUE"})) {
     insert.rows = in.List([&] { return ParseRow(in); });
   } else if (insert.columns.empty() && in.Accept("SET")) {

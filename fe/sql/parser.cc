@@ -70,6 +70,7 @@ Show ParseShow(TokenCursor& in) {
                                                                                     {"FIELDS", kColumns},
                                                                                     {"CREATE CATALOG", kCreateCatalog},
                                                                                     {"CREATE TABLE", kCreateTable},
+                                                                                    {"CREATE VIEW", kCreateTable},
                                                                                     {"DATABASES", kDatabases},
                                                                                     {"SCHEMAS", kDatabases},
                                                                                     {"FUNCTIONS", kFunctions},

@@ -5,8 +5,8 @@
 
 namespace trawl::sql {
 
-using Statement = std::variant<Select, Explain, CreateDatabase, CreateEsTable, CreateOlapTable, CreateCatalog, Drop,
-                               AlterProperties, AlterTable, RenameTables, AlterBackends, CreateImage, Insert, Modify,
-                               Load, Use, Set, Show, Kill, TransactionControl>;
+using Statement = std::variant<Select, Explain, CreateDatabase, CreateEsTable, CreateOlapTable, CreateView,
+                               CreateCatalog, Drop, AlterProperties, AlterTable, RenameTables, AlterBackends,
+                               CreateImage, Insert, Modify, Load, Use, Set, Show, Kill, TransactionControl>;
 
 }  // namespace trawl::sql

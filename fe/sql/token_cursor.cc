@@ -10,8 +10,6 @@
 namespace trawl::sql {
 namespace {
 
-constexpr int kMaxNesting = 256;
-
 // Those of MySQL's reserved words that could be mistaken for a name or an alias here.
 bool IsReserved(std::string_view word) {
   static const std::set<std::string, std::less<>> kReserved = {

@@ -14,6 +14,8 @@ namespace trawl::sql {
 // The parsers' place in one statement. Keywords are given in upper case, several of them with single spaces between.
 class TokenCursor {
  public:
+  static constexpr int kMaxNesting = 256;
+
   TokenCursor(std::string_view sql, std::vector<Token> tokens) : sql_(sql), tokens_(std::move(tokens)) {}
 
   const Token& Peek(size_t ahead = 0) const { return tokens_[std::min(at_ + ahead, tokens_.size() - 1)]; }

@@ -1,5 +1,7 @@
 #include "tests/support/mini_cluster.h"
 
+#include <array>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 
@@ -64,11 +66,14 @@ std::string CreateTableSql(const std::string& table, const std::string& hosts, c
 
 const std::vector<std::string>& ReadModes() {
   static const std::vector<std::string> kModes = [] {
+    constexpr std::array kJoins = {"auto", "broadcast", "shuffle"};
     std::vector<std::string> modes;
     for (const char* path : {"auto", "source", "docvalues", "packed"}) {
-      for (const char* pushdown : {"true", "false"})
-        modes.push_back(fmt::format("SET es_read_path = '{0}', enable_es_pushdown = {1}, enable_local_index = {1}",
-                                    path, pushdown));
+      for (const char* pushdown : {"true", "false"}) {
+        modes.push_back(fmt::format(
+            "SET es_read_path = '{0}', enable_es_pushdown = {1}, enable_local_index = {1}, join_distribution = '{2}'",
+            path, pushdown, kJoins.at(modes.size() % kJoins.size())));
+      }
     }
     return modes;
   }();

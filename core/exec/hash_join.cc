@@ -1,0 +1,159 @@
+#include "core/exec/hash_join.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/error.h"
+#include "core/expr/evaluate.h"
+
+namespace trawl {
+namespace {
+
+class HashJoin final : public Operator {
+ public:
+  HashJoin(JoinSpec spec, std::vector<Type> left_types, std::shared_ptr<JoinTable> right)
+      : spec_(std::move(spec)), left_types_(std::move(left_types)), right_(std::move(right)) {}
+
+  bool MustWait(const Waker& waker) override {
+    if (!is_built_ && right_->Fill(waker)) {
+      is_built_ = true;
+      if (KeepsUnmatchedRight(spec_.kind)) right_matched_.resize(right_->rows().rows, 0);
+    }
+    return !is_built_;
+  }
+
+  bool WantsInput() const override {
+    const bool needs_match =
+        spec_.kind == JoinKind::kInner || spec_.kind == JoinKind::kSemi || spec_.kind == JoinKind::kRight;
+    return !needs_match || right_->rows().rows > 0;
+  }
+
+  void Add(Batch batch) override {
+    left_ = std::move(batch);
+    groups_ = right_->Find(left_);
+    for (size_t key = spec_.null_safe_keys; key < spec_.keys; ++key) {
+      for (size_t row = 0; left_.columns[key].may_have_nulls() && row < left_.rows; ++row) {
+        if (left_.columns[key].IsNull(row)) groups_[row] = GroupTable::kNoGroup;
+      }
+    }
+    left_matched_ = Buffer<uint8_t>(left_.rows, 0);
+    row_ = member_ = 0;
+    if (GivesRightColumns(spec_.kind) || spec_.condition) return;
+    for (; row_ < left_.rows; ++row_) left_matched_[row_] = groups_[row_] != GroupTable::kNoGroup;
+  }
+
+  void Finish() override { is_finished_ = true; }
+
+  std::optional<Batch> Next() override {
+    if (row_ < left_.rows) return NextPairs();
+    if (left_.rows > 0) return ConcludeLeft(std::exchange(left_, {}));
+    return is_finished_ && next_right_row_ < right_matched_.size() ? std::optional(NextUnmatchedRight()) : std::nullopt;
+  }
+
+ private:
+  static Batch Beside(Batch left, const Batch& right) {
+    left.columns.insert(left.columns.end(), right.columns.begin(), right.columns.end());
+    return left;
+  }
+
+  static Batch Nulls(std::span<const Type> types, size_t rows) {
+    Batch nulls{{}, rows};
+    for (const Type type : types) nulls.columns.push_back(Column::Constant(type, {}, rows));
+    return nulls;
+  }
+
+  Batch Output(const Batch& all) const {
+    Batch output{{}, all.rows};
+    output.columns.reserve(spec_.outputs.size());
+    for (const size_t column : spec_.outputs) output.columns.push_back(all.columns[column]);
+    return output;
+  }
+
+  // Up to a batch of the pairs with equal keys.
+  void TakeCandidates(Selection& lefts, Selection& rights) {
+    const bool wants_all = GivesRightColumns(spec_.kind);
+    lefts.resize(kBatchRows);
+    rights.resize(kBatchRows);
+    size_t count = 0;
+    for (; row_ < left_.rows; ++row_, member_ = 0) {
+      if (groups_[row_] == GroupTable::kNoGroup || (!wants_all && left_matched_[row_] != 0)) continue;
+      const std::span<const RowIndex> members = right_->RowsOf(groups_[row_]);
+      for (; member_ < members.size() && count < kBatchRows; ++member_, ++count) {
+        lefts[count] = row_;
+        rights[count] = members[member_];
+      }
+      if (member_ < members.size()) break;
+    }
+    lefts.resize(count);
+    rights.resize(count);
+  }
+
+  Batch NextPairs() {
+    Selection lefts;
+    Selection rights;
+    TakeCandidates(lefts, rights);
+    const SelectionPtr left_rows = Share(std::move(lefts));
+    const SelectionPtr right_rows = Share(std::move(rights));
+    const Batch pairs = Beside(left_.Take(left_rows), right_->rows().Take(right_rows));
+    Selection kept = AllRows(pairs.rows);
+    if (spec_.condition) KeepWhereTrue(**spec_.condition, pairs, kept);
+    for (size_t i = 0; spec_.kind != JoinKind::kInner && i < kept.size(); ++i) {
+      if (std::exchange(left_matched_[(*left_rows)[kept[i]]], 1) != 0 && spec_.kind == JoinKind::kSingle)
+        Fail(ErrorCode::kSeveralValues, "Subquery returns more than 1 row");
+      if (!right_matched_.empty()) right_matched_[(*right_rows)[kept[i]]] = 1;
+    }
+    if (!GivesRightColumns(spec_.kind)) return {};
+    return kept.size() == pairs.rows ? Output(pairs) : Output(pairs).Take(Share(std::move(kept)));
+  }
+
+  Batch ConcludeLeft(Batch left) const {
+    if (spec_.kind == JoinKind::kInner || spec_.kind == JoinKind::kRight) return {};
+    if (spec_.kind == JoinKind::kMark) {
+      ColumnBuilder marks(kBoolean);
+      std::ranges::copy(left_matched_, marks.Resize<uint8_t>(left.rows));
+      left.columns.push_back(marks.Finish());
+      return Output(left);
+    }
+    Selection rows;
+    for (RowIndex row = 0; row < left.rows; ++row) {
+      if ((left_matched_[row] != 0) == (spec_.kind == JoinKind::kSemi)) rows.push_back(row);
+    }
+    if (rows.empty()) return {};
+    std::vector<Type> right_types;
+    for (const Column& column : right_->rows().columns) right_types.push_back(column.type());
+    return Output(Beside(left, Nulls(right_types, left.rows))).Take(Share(std::move(rows)));
+  }
+
+  Batch NextUnmatchedRight() {
+    Selection rows;
+    for (; next_right_row_ < right_matched_.size() && rows.size() < kBatchRows; ++next_right_row_) {
+      if (right_matched_[next_right_row_] == 0) rows.push_back(next_right_row_);
+    }
+    const Batch right = right_->rows().Take(Share(std::move(rows)));
+    return Output(Beside(Nulls(left_types_, right.rows), right));
+  }
+
+  const JoinSpec spec_;
+  const std::vector<Type> left_types_;
+  const std::shared_ptr<JoinTable> right_;
+  bool is_built_ = false;
+  bool is_finished_ = false;
+
+  Batch left_;  // the batch in hand, and how far it has come
+  Selection groups_;
+  Buffer<uint8_t> left_matched_;
+  RowIndex row_ = 0;
+  size_t member_ = 0;
+
+  Buffer<uint8_t> right_matched_;  // empty unless unmatched rows are kept
+  RowIndex next_right_row_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> MakeHashJoin(const JoinSpec& spec, std::vector<Type> left_types,
+                                       std::shared_ptr<JoinTable> right) {
+  return std::make_unique<HashJoin>(spec, std::move(left_types), std::move(right));
+}
+
+}  // namespace trawl

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+
+#include "fe/binder/environment.h"
+#include "fe/binder/scope.h"
+
+namespace trawl::fe {
+
+// Gives a column of an enclosing query, or null.
+using OuterFinder = std::function<ExprPtr(const sql::Name&)>;
+
+// A query that WITH has named. It is bound again for each use.
+struct NamedQuery {
+  const sql::TableReference* definition;
+  std::shared_ptr<const NamedQuery> earlier;  // these two are what it can see
+  OuterFinder find_outer;
+};
+
+// What a query has from the statement round it.
+struct Context {
+  Environment& environment;
+  logical::Columns& columns;
+  OuterFinder find_outer;  // null if there is no such query
+  std::shared_ptr<const NamedQuery> named_queries;
+  sql::Name view_database;  // within a view: where its tables are unless they say
+  int depth = 0;
+};
+
+struct BoundQuery {
+  logical::NodePtr root;  // it gives just the outputs, in order
+  std::vector<NamedColumn> outputs;
+};
+
+struct BoundTables {
+  logical::NodePtr root;
+  Scope scope;
+  bool has_outer_join = false;
+};
+
+// select_binder.cc. If a `table` is given, it is what the name after FROM stands for.
+BoundQuery BindQuery(const sql::Select& select, Context context, std::shared_ptr<const Table> table = nullptr);
+// The same, with these in place of its FROM clause.
+BoundQuery BindQueryOver(BoundTables tables, const sql::Select& select, const Context& context);
+
+// from_binder.cc
+BoundTables BindFrom(const sql::TableReference& from, const Context& context,
+                     std::shared_ptr<const Table> table = nullptr);
+
+// set_binder.cc
+BoundQuery BindSetOperation(const sql::SetOperation& operation, const Context& context);
+
+}  // namespace trawl::fe
