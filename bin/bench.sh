@@ -52,4 +52,4 @@ fi
 if "$runs_olap"; then
   "$(conda_env duckdb python-duckdb pymysql)/bin/python" "$TRAWL_HOME/tests/bench/olap.py" "${flags[@]}" --tpch "$tpch" || status=1
 fi
-exit "$status"
+((status == 0))
