@@ -241,6 +241,27 @@ struct Join {
   6: bool is_broadcast
 }
 
+struct FrameEdge {
+  1: i8 kind
+  2: i64 offset
+  3: i32 column
+}
+
+struct WindowCall {
+  1: i8 kind
+  2: i32 argument
+  3: FrameEdge frame_begin
+  4: FrameEdge frame_end
+  5: i8 aggregate
+  6: i64 nth
+}
+
+struct Window {
+  1: list<SortKey> keys
+  2: i32 partition_keys
+  3: list<WindowCall> calls
+}
+
 struct Sort {
   1: list<SortKey> keys
   2: i64 limit
@@ -266,6 +287,7 @@ union Step {
   11: Write write_rows
   12: Join join
   13: bool union_all
+  14: Window window
 }
 
 struct Node {

@@ -11,6 +11,7 @@
 #include "core/exec/hash_join.h"
 #include "core/exec/profile.h"
 #include "core/exec/sort.h"
+#include "core/exec/window.h"
 #include "core/load/text_format.h"
 #include "core/olap/scan.h"
 #include "core/olap/write.h"
@@ -63,7 +64,7 @@ struct Write {
 };
 
 using Step = std::variant<EsScan, OlapScan, load::TextScan, Values, Exchange, Filter, Project, JoinSpec, Union,
-                          AggregateSpec, Sort, Limit, Write>;
+                          AggregateSpec, WindowSpec, Sort, Limit, Write>;
 
 struct Node {
   int id = 0;  // unique in the query

@@ -34,6 +34,7 @@ Pipeline PipelineBuilder::Build(const Node& root, int driver) {
       [](const Project& project) { return MakeProject(project.projections); },
       [&](const JoinSpec& join) { return Join(join, root, driver); },
       [](const AggregateSpec& aggregate) { return MakeHashAggregate(aggregate); },
+      [&](const WindowSpec& window) { return MakeWindow(root.inputs[0].types, window, *query_); },
       [&](const Sort& sort) { return MakeSort(root.types, sort.keys, sort.limit, *query_); },
       [](const Limit& limit) { return MakeLimit(limit.offset, limit.count); },
       [&](const Write& write) { return make_writer_(write, root.inputs[0], driver); },

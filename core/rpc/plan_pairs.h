@@ -148,6 +148,27 @@ void Pair(auto link, Is<JoinSpec> auto& ours, auto& sent) {
   link(ours.is_broadcast, sent.is_broadcast);
 }
 
+void Pair(auto link, Is<FrameEdge> auto& ours, auto& sent) {
+  link(ours.kind, sent.kind);
+  link(ours.offset, sent.offset);
+  link(ours.column, sent.column);
+}
+
+void Pair(auto link, Is<WindowCall> auto& ours, auto& sent) {
+  link(ours.kind, sent.kind);
+  link(ours.argument, sent.argument);
+  link(ours.begin, sent.frame_begin);
+  link(ours.end, sent.frame_end);
+  link(ours.aggregate, sent.aggregate);
+  link(ours.nth, sent.nth);
+}
+
+void Pair(auto link, Is<WindowSpec> auto& ours, auto& sent) {
+  link(ours.keys, sent.keys);
+  link(ours.partition_keys, sent.partition_keys);
+  link(ours.calls, sent.calls);
+}
+
 void Pair(auto link, Is<plan::Sort> auto& ours, auto& sent) {
   link(ours.keys, sent.keys);
   link(ours.limit, sent.limit);

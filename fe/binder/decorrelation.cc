@@ -28,11 +28,14 @@ ExprPtr AfterOuterJoin(const ExprPtr& expr, const logical::Aggregate& aggregate)
 void MakeCopyComplete(NodePtr& node, bool may_grow) {
   const auto* scan = node->As<logical::Scan>();
   const bool is_limit = node->As<logical::Limit>() != nullptr;
-  if ((scan != nullptr && scan->table->is_live()) || (is_limit && !may_grow)) {
+  const char* culprit = is_limit && !may_grow ? "a LIMIT" : nullptr;
+  if (scan != nullptr && scan->table->is_live()) culprit = "an Elasticsearch table";
+  if (node->As<logical::Window>() != nullptr) culprit = "a window function";
+  if (culprit != nullptr) {
     Fail(ErrorCode::kNotSupported,
          "This subquery needs the outer query's rows twice, and {} may give others the second time. Tie it to the "
          "outer query by equalities in its WHERE",
-         is_limit ? "a LIMIT" : "an Elasticsearch table");
+         culprit);
   }
   const auto* join = node->As<logical::Join>();
   may_grow &= node->As<logical::Aggregate>() == nullptr && (join == nullptr || join->kind == JoinKind::kInner);
@@ -114,6 +117,10 @@ class Decorrelator {
     ExprList values = PushDomain(node->inputs[0]);
     for (ExprPtr* expr : logical::ExprsOf(*node)) *expr = WithValues(*expr, values);
     if (join != nullptr && IsCorrelated(*node->inputs[1])) join->AddNullSafeKeys(values, PushDomain(node->inputs[1]));
+    if (auto* window = node->As<logical::Window>()) {
+      for (const ExprPtr& value : values) window->spec.keys.insert(window->spec.keys.begin(), {value->column});
+      window->spec.partition_keys += values.size();
+    }
     if (auto* project = node->As<logical::Project>()) {
       for (const ExprPtr& value : values) project->PassOn(value->column, columns_);
     }

@@ -116,6 +116,12 @@ ExprPtr ExprBinder::BindCall(const sql::Expr& call) {
     const ExprPtr equal = RowsEqual(call.children[0], call.children[1]);
     return call.text == "=" ? equal : MakeNot(equal);
   }
+  if (call.window) {
+    if (!bind_window_ || is_inside_aggregate_)
+      Fail(ErrorCode::kMisplacedAggregate,
+           "A window function may stand only in the select list and in ORDER BY, outside aggregates");
+    return bind_window_(call, *this);
+  }
   if (Grouping::IsAggregate(call.text)) return BindAggregate(call);
   if (call.is_distinct)
     Fail(ErrorCode::kSyntax, "DISTINCT may stand only in count, sum, avg, min and max, not in {}", call.text);
@@ -132,12 +138,16 @@ ExprPtr ExprBinder::BindCall(const sql::Expr& call) {
   return meets_time ? MakeCall(call.text, InSessionZone(arguments, true)) : bound;
 }
 
+ExprList ExprBinder::BindArguments(const sql::Expr& call) {
+  const bool counts_rows = call.text == "count" && call.children.size() == 1 && call.children[0].kind == Kind::kStar;
+  return counts_rows ? ExprList() : BindAll(call.children);
+}
+
 ExprPtr ExprBinder::BindAggregate(const sql::Expr& call) {
   if (grouping_ == nullptr || is_inside_aggregate_)
     Fail(ErrorCode::kMisplacedAggregate, "Invalid use of group function {}", call.text);
-  const bool counts_rows = call.text == "count" && call.children.size() == 1 && call.children[0].kind == Kind::kStar;
   is_inside_aggregate_ = true;
-  const ExprList arguments = counts_rows ? ExprList() : BindAll(call.children);
+  const ExprList arguments = BindArguments(call);
   is_inside_aggregate_ = false;
   return grouping_->AddCall(call.text, arguments, call.is_distinct);
 }

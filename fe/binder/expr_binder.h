@@ -16,15 +16,20 @@ class ExprBinder {
   // `operands` are what ANY compares with.
   using SubqueryBinder = std::function<ExprPtr(const sql::Expr& subquery, const ExprList& operands)>;
 
-  // `grouping` and `bind_subquery` are null where aggregates or subqueries may not stand.
+  using WindowBinder = std::function<ExprPtr(const sql::Expr& call, ExprBinder& binder)>;
+
+  // The last three are null where aggregates, subqueries or window functions may not stand.
   ExprBinder(const Environment& environment, ColumnResolver resolve, Grouping* grouping = nullptr,
-             SubqueryBinder bind_subquery = nullptr)
+             SubqueryBinder bind_subquery = nullptr, WindowBinder bind_window = nullptr)
       : environment_(environment),
         resolve_(std::move(resolve)),
         grouping_(grouping),
-        bind_subquery_(std::move(bind_subquery)) {}
+        bind_subquery_(std::move(bind_subquery)),
+        bind_window_(std::move(bind_window)) {}
 
   ExprPtr Bind(const sql::Expr& expr);
+  // count(*) has none.
+  ExprList BindArguments(const sql::Expr& call);
 
  private:
   ExprList BindAll(const std::vector<sql::Expr>& exprs);
@@ -38,6 +43,7 @@ class ExprBinder {
   const ColumnResolver resolve_;
   Grouping* const grouping_;
   const SubqueryBinder bind_subquery_;
+  const WindowBinder bind_window_;
   bool is_inside_aggregate_ = false;
 };
 

@@ -7,26 +7,51 @@
 #include "core/base/text.h"
 #include "core/expr/build.h"
 #include "core/expr/coercion.h"
+#include "fe/binder/grouping_sets.h"
 
 namespace trawl::fe {
 
+ExprPtr ExpandAggregate(const std::string& function, const ExprList& arguments, bool is_distinct,
+                        const std::function<ExprPtr(AggregateKind, const ExprPtr&, const ExprList&)>& add) {
+  if (function == "count" && (is_distinct ? !arguments.empty() : arguments.size() <= 1)) {
+    return add(AggregateKind::kCount, MakeAllPresent(arguments), is_distinct ? arguments : ExprList());
+  }
+  if (arguments.size() != 1)
+    Fail(ErrorCode::kArgumentCount, "Incorrect parameter count in the call to function '{}'", function);
+  if (function != "sum" && function != "avg") {
+    if (function != "any_value" && arguments[0]->type.is_json_text()) {
+      Fail(ErrorCode::kBadArguments, "Values of type {} have no order", arguments[0]->type.ToString());
+    }
+    return add(function == "max" ? AggregateKind::kMax : AggregateKind::kMin, arguments[0], {});
+  }
+  const Type type = NumericType(*arguments[0]);
+  const ExprPtr number = Coerce(arguments[0], type == kBoolean ? kTinyInt : type);
+  const ExprList distinct = is_distinct ? ExprList{number} : ExprList();
+  const ExprPtr sum = add(AggregateKind::kSum, number, distinct);
+  return function == "sum" ? sum : MakeCall("/", {sum, add(AggregateKind::kCount, number, distinct)});
+}
+
 bool Grouping::IsAggregate(std::string_view function) {
   return function == "count" || function == "sum" || function == "avg" || function == "min" || function == "max" ||
-         function == "any_value";
+         function == "any_value" || function == "grouping" || function == "grouping_id";
 }
 
 bool Grouping::IsKey(const Expr& expr) const {
   return std::ranges::any_of(keys_, [&](const ExprPtr& key) { return SameExpr(*key, expr); });
 }
 
-bool Grouping::UsesCall(const Expr& expr) const {
-  std::set<size_t> used;
-  CollectColumns(expr, used);
-  return std::ranges::any_of(call_ids_, [&](logical::ColumnId id) { return used.contains(id); });
+bool Grouping::IsResult(logical::ColumnId id) const {
+  return std::ranges::count(call_ids_, id) + std::ranges::count(mark_ids_, id) > 0;
 }
 
-void Grouping::AddKey(const ExprPtr& key) {
-  if (FindOrAppend(keys_, key) == key_ids_.size()) key_ids_.push_back(columns_.AddFor(*key));
+bool Grouping::UsesCall(const Expr& expr) const {
+  return std::ranges::any_of(logical::ColumnsOf(expr), [&](logical::ColumnId id) { return IsResult(id); });
+}
+
+size_t Grouping::AddKey(const ExprPtr& key) {
+  const size_t position = FindOrAppend(keys_, key);
+  if (position == key_ids_.size()) key_ids_.push_back(columns_.AddFor(*key));
+  return position;
 }
 
 ExprPtr Grouping::Add(AggregateKind kind, const ExprPtr& argument, const ExprList& distinct) {
@@ -48,22 +73,18 @@ ExprPtr Grouping::Add(AggregateKind kind, const ExprPtr& argument, const ExprLis
 }
 
 ExprPtr Grouping::AddCall(const std::string& function, const ExprList& arguments, bool is_distinct) {
-  if (function == "count" && (is_distinct ? !arguments.empty() : arguments.size() <= 1)) {
-    return Add(AggregateKind::kCount, MakeAllPresent(arguments), is_distinct ? arguments : ExprList());
-  }
-  if (arguments.size() != 1)
+  if (!function.starts_with("grouping"))
+    return ExpandAggregate(function, arguments, is_distinct, std::bind_front(&Grouping::Add, this));
+  constexpr size_t kMaxBits = 63;
+  if (arguments.empty() || arguments.size() > kMaxBits)
     Fail(ErrorCode::kArgumentCount, "Incorrect parameter count in the call to function '{}'", function);
-  if (function != "sum" && function != "avg") {
-    if (function != "any_value" && arguments[0]->type.is_json_text()) {
-      Fail(ErrorCode::kBadArguments, "Values of type {} have no order", arguments[0]->type.ToString());
-    }
-    return Add(function == "max" ? AggregateKind::kMax : AggregateKind::kMin, arguments[0], {});
+  const size_t position =
+      std::ranges::find_if(marks_, [&](const ExprList& known) { return SameExprs(known, arguments); }) - marks_.begin();
+  if (position == marks_.size()) {
+    marks_.push_back(arguments);
+    mark_ids_.push_back(columns_.Add({function + "()", kBigInt}));
   }
-  const Type type = NumericType(*arguments[0]);
-  const ExprPtr number = Coerce(arguments[0], type == kBoolean ? kTinyInt : type);
-  const ExprList distinct = is_distinct ? ExprList{number} : ExprList();
-  const ExprPtr sum = Add(AggregateKind::kSum, number, distinct);
-  return function == "sum" ? sum : MakeCall("/", {sum, Add(AggregateKind::kCount, number, distinct)});
+  return columns_.Reference(mark_ids_[position]);
 }
 
 ExprPtr Grouping::Lift(const ExprPtr& expr, std::string_view clause,
@@ -73,8 +94,7 @@ ExprPtr Grouping::Lift(const ExprPtr& expr, std::string_view clause,
     for (size_t i = 0; i < keys_.size(); ++i) {
       if (SameExpr(*keys_[i], *node)) return columns_.Reference(key_ids_[i]);
     }
-    if (node->is_column() && std::ranges::count(call_ids_, node->column) == 0 && !outer_.contains(node->column) &&
-        !may_stay(node->column)) {
+    if (node->is_column() && !IsResult(node->column) && !outer_.contains(node->column) && !may_stay(node->column)) {
       Fail(ErrorCode::kNotGrouped,
            "Column '{}' in '{}' must be in GROUP BY, in SELECT DISTINCT's list, or inside an aggregate",
            columns_[node->column].name, clause);
@@ -87,6 +107,31 @@ logical::Aggregate Grouping::Build() const {
   logical::Aggregate aggregate{key_ids_, keys_, calls_};
   aggregate.outputs.insert(aggregate.outputs.end(), call_ids_.begin(), call_ids_.end());
   return aggregate;
+}
+
+// A bit for each of `asked`, with the last one lowest.
+ExprPtr Grouping::AbsentKeys(const ExprList& asked, const std::set<size_t>& set) const {
+  int64_t bits = 0;
+  for (const ExprPtr& key : asked) {
+    const size_t position =
+        std::ranges::find_if(keys_, [&](const ExprPtr& known) { return SameExpr(*known, *key); }) - keys_.begin();
+    if (position == keys_.size())
+      Fail(ErrorCode::kNotGrouped, "grouping() takes {}, which is not in GROUP BY", columns_.ToSql(*key));
+    bits = bits * 2 + (set.contains(position) ? 0 : 1);
+  }
+  return MakeLiteral(kBigInt, Value::Integer(bits));
+}
+
+logical::NodePtr Grouping::BySets(logical::NodePtr aggregate) const {
+  if (sets_.empty() && !marks_.empty())
+    Fail(ErrorCode::kMisplacedAggregate, "grouping() needs ROLLUP, CUBE or GROUPING SETS");
+  if (sets_.empty()) return aggregate;
+  std::vector<GroupingSet> sets;
+  for (const std::set<size_t>& keys : sets_) {
+    sets.push_back({keys});
+    for (const ExprList& asked : marks_) sets.back().marks.push_back(AbsentKeys(asked, keys));
+  }
+  return AggregateBySets(std::move(aggregate), sets, mark_ids_, columns_);
 }
 
 }  // namespace trawl::fe

@@ -59,6 +59,11 @@ std::vector<ColumnId> Node::outputs() const {
     std::erase_if(all, [&](ColumnId id) { return join->needed && !join->needed->contains(id); });
     return all;
   }
+  if (const auto* window = std::get_if<Window>(&step)) {
+    std::vector<ColumnId> all = inputs[0]->outputs();
+    all.insert(all.end(), window->results.begin(), window->results.end());
+    return all;
+  }
   return std::visit(
       [&](const auto& kind) {
         if constexpr (requires { kind.outputs; }) {
@@ -90,6 +95,7 @@ NodePtr MakeJoin(Join join, NodePtr left, NodePtr right) {
 NodePtr Clone(const Node& node, Columns& columns) {
   columns.CountSteps(1);
   NodePtr copy = MakeNode(node.step);
+  copy->rows = node.rows;
   for (const NodePtr& input : node.inputs) copy->inputs.push_back(Clone(*input, columns));
   return copy;
 }

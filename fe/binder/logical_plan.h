@@ -96,6 +96,14 @@ struct Aggregate {
   ExprPtr AddKey(const ExprPtr& key, Columns& columns);
 };
 
+// It sorts its input, and adds a column for each call.
+struct Window {
+  static constexpr size_t kSteps = 50;  // what it counts as: each one makes the plan deeper
+
+  WindowSpec spec;
+  std::vector<ColumnId> results;
+};
+
 struct Sort {
   std::vector<SortKey> keys;
   uint64_t limit = kNoLimit;
@@ -113,7 +121,7 @@ struct Node;
 using NodePtr = std::unique_ptr<Node>;
 
 struct Node {
-  using Step = std::variant<Scan, Values, Filter, Project, Join, Union, Aggregate, Sort, Limit>;
+  using Step = std::variant<Scan, Values, Filter, Project, Join, Union, Aggregate, Window, Sort, Limit>;
 
   Step step;
   std::vector<NodePtr> inputs;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "core/base/error.h"
@@ -8,6 +9,7 @@
 #include "fe/binder/context.h"
 #include "fe/binder/expr_binder.h"
 #include "fe/binder/subqueries.h"
+#include "fe/binder/window_functions.h"
 
 namespace trawl::fe {
 namespace {
@@ -21,22 +23,25 @@ constexpr int kMaxQueryDepth = 300;
 // Binds one SELECT, clause by clause, in the order in which they are evaluated.
 class SelectBinder {
  public:
-  SelectBinder(BoundTables tables, const Context& context)
-      : context_(context),
+  SelectBinder(BoundTables tables, const sql::Select& select, const Context& context)
+      : select_(select),
+        context_(context),
         columns_(context.columns),
         scope_(std::move(tables.scope)),
         has_outer_join_(tables.has_outer_join),
         grouping_(columns_, outer_columns_),
         subqueries_(context),
+        windows_(columns_),
         root_(std::move(tables.root)) {}
 
-  BoundQuery Bind(const sql::Select& select) {
-    if (select.where)
-      subqueries_.Filter(Conjuncts(BindExpr(*select.where, InputResolver("where clause"), nullptr)), root_);
-    for (const sql::SelectItem& item : select.items) AddItem(item);
-    for (const sql::Expr& key : select.group_by) AddGroupKey(key);
-    if (select.having) having_ = BindExpr(*select.having, OutputResolver("having clause"), &grouping_);
-    for (const sql::OrderItem& item : select.order_by) order_.push_back(BindOrderKey(item.expr));
+  BoundQuery Bind() {
+    if (select_.where)
+      subqueries_.Filter(Conjuncts(BindExpr(*select_.where, InputResolver("where clause"), nullptr)), root_);
+    for (const sql::SelectItem& item : select_.items) AddItem(item);
+    AddGroupKeys();
+    if (select_.having) having_ = BindExpr(*select_.having, OutputResolver("having clause"), &grouping_);
+    for (const sql::OrderItem& item : select_.order_by) order_.push_back(BindOrderKey(item.expr));
+    if (having_) windows_.RefuseIn(*having_, "HAVING");
 
     if (grouping_.is_used()) AddAggregate(grouping_);
     const auto lift = [&](const ExprPtr& expr) {
@@ -44,13 +49,14 @@ class SelectBinder {
     };
     subqueries_.Join(Results(), root_, lift);
     if (having_) root_ = MakeNode(logical::Filter{Conjuncts(std::exchange(having_, nullptr))}, std::move(root_));
-    if (select.is_distinct) {
+    windows_.AddTo(root_);
+    if (select_.is_distinct) {
       Grouping distinct(columns_, outer_columns_);
       for (const ExprPtr& item : items_) distinct.AddKey(item);
       AddAggregate(distinct);
     }
-    if (!order_.empty()) AddSort(select.order_by);
-    if (select.limit) root_ = MakeNode(logical::Limit{select.offset, *select.limit}, std::move(root_));
+    if (!order_.empty()) AddSort(select_.order_by);
+    if (select_.limit) root_ = MakeNode(logical::Limit{select_.offset, *select_.limit}, std::move(root_));
     return Finish();
   }
 
@@ -62,7 +68,22 @@ class SelectBinder {
       const ExprPtr input = FindInput(name);
       return input ? input : FindOuter(name);
     };
-    return ExprBinder(context_.environment, std::move(resolve), grouping, subqueries_.BinderWith(find)).Bind(expr);
+    const auto bind_subquery = [&](const sql::Expr& subquery, const ExprList& operands) {
+      for (const ExprPtr& operand : operands) windows_.RefuseIn(*operand, "a comparison with a subquery's rows");
+      return subqueries_.BinderWith(find)(subquery, operands);
+    };
+    ExprBinder::WindowBinder bind_window;
+    if (grouping != nullptr) {
+      bind_window = [&](const sql::Expr& call, ExprBinder& binder) {
+        // A named window could otherwise hold a call that names it.
+        if (std::exchange(is_inside_window_, true))
+          Fail(ErrorCode::kMisplacedAggregate, "A window function cannot stand in another window function");
+        ExprPtr value = BindWindowFunction(call, select_, binder, windows_);
+        is_inside_window_ = false;
+        return value;
+      };
+    }
+    return ExprBinder(context_.environment, std::move(resolve), grouping, bind_subquery, bind_window).Bind(expr);
   }
 
   ExprPtr FindInput(const sql::Name& name) {
@@ -132,13 +153,23 @@ class SelectBinder {
     return items_[*position - 1];
   }
 
-  void AddGroupKey(const sql::Expr& expr) {
+  void AddGroupKeys() {
+    std::vector<size_t> positions(select_.group_by.size());
+    std::ranges::transform(select_.group_by, positions.begin(), [&](const sql::Expr& key) { return AddGroupKey(key); });
+    for (const std::vector<size_t>& written : select_.grouping_sets) {
+      std::set<size_t> set;
+      for (const size_t key : written) set.insert(positions[key]);
+      grouping_.AddSet(std::move(set));
+    }
+  }
+
+  size_t AddGroupKey(const sql::Expr& expr) {
     ExprPtr key = ItemAt(expr, "group statement");
     if (!key && expr.kind == Kind::kName && scope_.IsAmbiguous(expr.name)) key = FindAlias(expr.name);
     if (!key) key = BindExpr(expr, InputResolver("group statement", true), nullptr);
     if (grouping_.UsesCall(*key))
       Fail(ErrorCode::kMisplacedAggregate, "Cannot group on the aggregate {}", columns_.ToSql(*key));
-    grouping_.AddKey(key);
+    return grouping_.AddKey(key);
   }
 
   ExprPtr BindOrderKey(const sql::Expr& expr) {
@@ -154,7 +185,7 @@ class SelectBinder {
   // All that is computed after the aggregate.
   std::vector<ExprPtr*> Results() {
     std::vector<ExprPtr*> results;
-    for (ExprList* list : {&items_, &order_}) {
+    for (ExprList* list : {&items_, &order_, &windows_.inputs()}) {
       for (ExprPtr& expr : *list) results.push_back(&expr);
     }
     if (having_) results.push_back(&having_);
@@ -162,17 +193,20 @@ class SelectBinder {
   }
 
   ExprPtr Lift(const Grouping& grouping, const ExprPtr& expr, std::string_view clause) const {
-    return grouping.Lift(expr, clause, [&](logical::ColumnId id) { return subqueries_.IsPlaceholder(id); });
+    return grouping.Lift(expr, clause,
+                         [&](logical::ColumnId id) { return subqueries_.IsPlaceholder(id) || windows_.IsResult(id); });
   }
 
   void AddAggregate(const Grouping& grouping) {
     if (having_) having_ = Lift(grouping, having_, "having clause");
     for (ExprPtr& item : items_) item = Lift(grouping, item, "field list");
     for (ExprPtr& key : order_) key = Lift(grouping, key, "order clause");
+    for (ExprPtr& input : windows_.inputs()) input = Lift(grouping, input, "window");
     logical::NodePtr aggregate = MakeNode(grouping.Build());
+    for (const ExprPtr* expr : logical::ExprsOf(*aggregate)) windows_.RefuseIn(**expr, "GROUP BY or an aggregate");
     subqueries_.Join(logical::ExprsOf(*aggregate), root_);
     aggregate->inputs.push_back(std::move(root_));
-    root_ = std::move(aggregate);
+    root_ = grouping.BySets(std::move(aggregate));
   }
 
   // Sort keys are columns, so the keys and the items are computed first.
@@ -205,6 +239,7 @@ class SelectBinder {
     return {MakeNode(std::move(project), std::move(root_)), std::move(outputs)};
   }
 
+  const sql::Select& select_;
   const Context& context_;
   logical::Columns& columns_;
   Scope scope_;
@@ -212,6 +247,8 @@ class SelectBinder {
   logical::ColumnSet outer_columns_;  // those of enclosing queries that have been named here
   Grouping grouping_;
   Subqueries subqueries_;
+  Windows windows_;
+  bool is_inside_window_ = false;
   logical::NodePtr root_;
   ExprList items_;  // these three are always over root_'s outputs
   ExprPtr having_;
@@ -222,7 +259,7 @@ class SelectBinder {
 }  // namespace
 
 BoundQuery BindQueryOver(BoundTables tables, const sql::Select& select, const Context& context) {
-  return SelectBinder(std::move(tables), context).Bind(select);
+  return SelectBinder(std::move(tables), select, context).Bind();
 }
 
 BoundQuery BindQuery(const sql::Select& select, Context context, std::shared_ptr<const Table> table) {

@@ -180,6 +180,24 @@ class Fragmenter {
         is_small ? stages_.Gather(std::move(partial)) : stages_.Shuffle(std::move(partial), merge.keys.size()), merge);
   }
 
+  Stage Convert(const logical::Window& window, const logical::Node&, std::span<Stage> inputs) {
+    Stage input = std::move(inputs[0]);
+    WindowSpec spec = window.spec;
+    const bool stays_spread = spec.partition_keys > 0 && input.is_spread() && !input.has_few_rows;
+    if (stays_spread) {
+      ExprList keys(spec.partition_keys);
+      for (size_t i = 0; i < keys.size(); ++i) keys[i] = columns_.Reference(spec.keys[i].column);
+      const logical::ColumnSet all(input.layout.begin(), input.layout.end());
+      input = stages_.Shuffle(KeysFirst(std::move(input), keys, all), keys.size());
+    }
+    for (size_t* column : spec.Columns()) *column = input.PositionOf(*column);
+    if (!spec.keys.empty()) input = stages_.Above(std::move(input), plan::Sort{spec.keys});
+    if (!stays_spread) input = stages_.Gather(std::move(input), spec.keys);
+    std::vector<ColumnId> layout = input.layout;
+    layout.insert(layout.end(), window.results.begin(), window.results.end());
+    return stages_.Above(std::move(input), std::move(spec), &layout);
+  }
+
   Stage Convert(const logical::Sort& sort, const logical::Node&, std::span<Stage> inputs) {
     std::vector<SortKey> keys = sort.keys;
     for (SortKey& key : keys) key.column = inputs[0].PositionOf(key.column);

@@ -59,6 +59,9 @@ std::string Describe(const plan::Node& node) {
         return fmt::format("AGGREGATE ({}):{}{}{}", step.is_partial ? "partial" : "final",
                            JoinWith(step.calls, ",", call), step.keys.empty() ? "" : " GROUP BY ", list(step.keys));
       },
+      [&](const WindowSpec& step) {
+        return fmt::format("WINDOW: {}", fmt::join(std::span(node.names).last(step.calls.size()), ", "));
+      },
       [&](const plan::Sort& step) {
         return step.limit == kNoLimit ? "SORT: " + order(step.keys)
                                       : fmt::format("TOP-N {}: {}", step.limit, order(step.keys));

@@ -41,6 +41,9 @@ void Prune(logical::Node& node, Needed needed) {
         KeepNeeded(all.outputs, all.outputs, needed);
         needed = std::move(of_inputs);
       },
+      [&](logical::Window& window) {
+        for (const size_t* column : window.spec.Columns()) needed.insert(*column);
+      },
       [&](logical::Sort& sort) {
         for (const SortKey& key : sort.keys) needed.insert(key.column);
       },

@@ -19,16 +19,6 @@ NodePtr Filtered(NodePtr node, ExprList conjuncts) {
                            : logical::MakeNode(logical::Filter{std::move(conjuncts)}, std::move(node));
 }
 
-// The conjunct over the node's input, or null if it must stay above the node.
-ExprPtr PassThrough(const ExprPtr& conjunct, logical::Node& node) {
-  if (node.As<logical::Sort>() != nullptr) return conjunct;
-  if (const auto* project = node.As<logical::Project>())
-    return Substitute(conjunct, project->outputs, project->projections[0]);
-  const auto* aggregate = node.As<logical::Aggregate>();
-  if (aggregate == nullptr || aggregate->keys.empty()) return nullptr;
-  return Substitute(conjunct, std::span(aggregate->outputs).first(aggregate->keys.size()), aggregate->keys);
-}
-
 // It does not say which table it is of.
 bool HasSearchWithNoColumn(const Expr& expr) {
   return expr.is_call("query_string") ||
@@ -149,6 +139,20 @@ NodePtr Push(NodePtr node, const ExprList& conjuncts, const logical::Columns& co
 }
 
 }  // namespace
+
+ExprPtr PassThrough(const ExprPtr& test, logical::Node& node) {
+  if (node.As<logical::Sort>() != nullptr) return test;
+  if (const auto* project = node.As<logical::Project>())
+    return project->projections.size() == 1 ? Substitute(test, project->outputs, project->projections[0]) : nullptr;
+  if (const auto* window = node.As<logical::Window>()) {
+    ColumnSet partition;
+    for (size_t i = 0; i < window->spec.partition_keys; ++i) partition.insert(window->spec.keys[i].column);
+    return BelongsTo(*test, partition) ? test : nullptr;
+  }
+  const auto* aggregate = node.As<logical::Aggregate>();
+  if (aggregate == nullptr || aggregate->keys.empty()) return nullptr;
+  return Substitute(test, std::span(aggregate->outputs).first(aggregate->keys.size()), aggregate->keys);
+}
 
 void PushFilters(logical::Plan& plan) { plan.root = Push(std::move(plan.root), {}, plan.columns); }
 

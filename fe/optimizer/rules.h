@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "fe/binder/logical_plan.h"
 
 namespace trawl::fe {
@@ -15,6 +17,12 @@ void OrderJoins(logical::Plan& plan);
 
 // Drops whatever computes a column that is not used.
 void PruneColumns(logical::Plan& plan);
+
+using PlanRunner = std::function<void(logical::Plan& plan, const std::function<void(const Batch&)>& consume)>;
+// Runtime filters. Runs the small side of a join now, and adds its keys to the other side's scan as an IN list. Tables
+// so plan for them as for any other filter. `is_forced` sets aside whether that is expected to pay.
+void NarrowScans(logical::Plan& plan, bool is_forced, const PlanRunner& run);
+
 // Writes a projection into the projection or aggregate above it.
 void InlineProjects(logical::Plan& plan);
 // Tells sorts and scans how few rows are wanted.
@@ -22,10 +30,16 @@ void PushLimits(logical::Plan& plan);
 // Asks each table how it will be read, and how much of the aggregate above it it takes over.
 void PlanScans(logical::Plan& plan);
 
-inline void Optimize(logical::Plan& plan) {
-  for (const auto rule : {PushFilters, OrderJoins, PruneColumns, InlineProjects, SplitDistinct, PushLimits, PlanScans})
-    rule(plan);
+// NarrowScans goes between these two. The plans that it runs have been through the first.
+inline void ShapePlan(logical::Plan& plan) {
+  for (const auto rule : {PushFilters, OrderJoins, PruneColumns}) rule(plan);
 }
+inline void FinishPlan(logical::Plan& plan) {
+  for (const auto rule : {InlineProjects, SplitDistinct, PushLimits, PlanScans}) rule(plan);
+}
+
+// A test of the node's rows as one of its only input's, or null if it must stay above the node.
+ExprPtr PassThrough(const ExprPtr& test, logical::Node& node);
 
 // `expr` with each of `outputs` replaced by its definition. Null if it uses another column, or would grow too much.
 ExprPtr Substitute(const ExprPtr& expr, std::span<const logical::ColumnId> outputs, const ExprList& definitions);

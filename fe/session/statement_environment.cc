@@ -21,6 +21,8 @@ SessionFacts FactsOf(const SessionState& session) {
           now.time_since_epoch().count()};
 }
 
+std::string NewQueryId() { return fmt::format("trawl-{:016x}", RandomBits()); }
+
 int64_t MemoryLimitOf(const SessionState& session) {
   const Int128 limit = session.variables.Number("query_mem_limit");
   return limit == 0 || limit > INT64_MAX ? INT64_MAX : static_cast<int64_t>(limit);
@@ -32,7 +34,7 @@ StatementEnvironment::StatementEnvironment(const Services& services, const Sessi
     : services_(services),
       session_(session),
       facts_(FactsOf(session)),
-      query_(std::make_shared<QueryState>(fmt::format("trawl-{:016x}", RandomBits()), MemoryLimitOf(session))),
+      query_(std::make_shared<QueryState>(NewQueryId(), MemoryLimitOf(session))),
       tables_(services.catalog, services.sync, *query_) {
   services.processes.SetQuery(session.id, query_);
 }
@@ -63,7 +65,23 @@ std::optional<View> StatementEnvironment::FindView(const sql::Name& name) {
 }
 
 DistributedPlan StatementEnvironment::Distribute(logical::Plan& plan, std::shared_ptr<const olap::Write> write) const {
-  Optimize(plan);
+  ShapePlan(plan);
+  if (const std::string filters = session_.variables.Text("runtime_filters"); may_run_parts_ && filters != "never")
+    NarrowScans(plan, filters == "always", std::bind_front(&StatementEnvironment::RunPart, this));
+  return Finish(plan, std::move(write));
+}
+
+// To the backends it is a query of its own.
+void StatementEnvironment::RunPart(logical::Plan& plan, const std::function<void(const Batch&)>& consume) const {
+  const auto part = std::make_shared<QueryState>(NewQueryId(), query_->memory()->limit());
+  query_->OnAbort([whole = query_.get(), running = std::weak_ptr(part)] {
+    if (const std::shared_ptr<QueryState> state = running.lock()) state->Abort(whole->reason());
+  });
+  services_.coordinator.Run(Finish(plan, nullptr), part, consume);
+}
+
+DistributedPlan StatementEnvironment::Finish(logical::Plan& plan, std::shared_ptr<const olap::Write> write) const {
+  FinishPlan(plan);
   const std::string joins = session_.variables.Text("join_distribution");
   using enum JoinDistribution;
   return fe::Distribute(plan, backends(),

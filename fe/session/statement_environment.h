@@ -29,8 +29,11 @@ class StatementEnvironment final : public Environment {
   // Those that were alive when it was first called.
   const std::vector<Backend>& backends() const;
 
-  // Optimizes the plan, and cuts it into fragments.
+  // Optimizes the plan, and cuts it into fragments. That may run the small sides of its joins.
   DistributedPlan Distribute(logical::Plan& plan, std::shared_ptr<const olap::Write> write = nullptr) const;
+
+  // For a plan that is only to be shown.
+  void ForgoRuntimeFilters() { may_run_parts_ = false; }
 
   // Tables opened after this are read with no filter or aggregate pushed.
   void ForgoPushdown() { may_push_down_ = false; }
@@ -41,6 +44,8 @@ class StatementEnvironment final : public Environment {
 
  private:
   const Snapshot& snapshot();
+  DistributedPlan Finish(logical::Plan& plan, std::shared_ptr<const olap::Write> write) const;
+  void RunPart(logical::Plan& plan, const std::function<void(const Batch&)>& consume) const;
 
   const Services& services_;
   const SessionState& session_;
@@ -50,6 +55,7 @@ class StatementEnvironment final : public Environment {
   mutable std::optional<std::vector<Backend>> backends_;
   std::shared_ptr<const Snapshot> snapshot_;  // taken with the first table, so that all OLAP tables are of one moment
   bool may_push_down_ = true;
+  bool may_run_parts_ = true;
   std::vector<std::pair<TableName, std::shared_ptr<const EsTable>>> opened_;
 };
 

@@ -1,5 +1,8 @@
 #include "fe/session/variables.h"
 
+#include <algorithm>
+#include <array>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
@@ -50,9 +53,13 @@ ExprPtr ReadPathName(const Expr&, const std::string& text) {
              : nullptr;
 }
 
-ExprPtr JoinDistributionName(const Expr&, const std::string& text) {
+constexpr std::array kJoinDistributions = {"auto", "broadcast", "shuffle"};
+constexpr std::array kRuntimeFilterUses = {"auto", "always", "never"};
+
+template <const auto& kNames>
+ExprPtr OneOf(const Expr&, const std::string& text) {
   const std::string name = ToLower(text);
-  return name == "auto" || name == "broadcast" || name == "shuffle" ? MakeString(name) : nullptr;
+  return std::ranges::count(kNames, name) > 0 ? MakeString(name) : nullptr;
 }
 
 // Modes that would change how statements are read are refused, not ignored.
@@ -71,7 +78,8 @@ const std::map<std::string, Definition>& Definitions() {
       {"es_read_path", {MakeString("auto"), ReadPathName}},
       {"enable_local_index", {MakeBoolean(true), Switch}},
       {"insert_max_filter_ratio", {MakeNumber("0e0"), Ratio}},
-      {"join_distribution", {MakeString("auto"), JoinDistributionName}},
+      {"join_distribution", {MakeString("auto"), OneOf<kJoinDistributions>}},
+      {"runtime_filters", {MakeString("auto"), OneOf<kRuntimeFilterUses>}},
       {"query_timeout", {MakeInteger(0), Count}},
       {"query_mem_limit", {MakeInteger(int64_t{8} << 30), Count}},
       {"sql_select_limit", {MakeNumber("18446744073709551615"), Count}},

@@ -16,6 +16,7 @@ namespace trawl::sql {
 using Name = std::vector<std::string>;
 
 struct Select;
+struct Window;
 
 struct Expr {
   enum class Kind : uint8_t {
@@ -49,6 +50,7 @@ struct Expr {
   bool is_distinct = false;  // of an aggregate call
   size_t depth = 1;
   std::shared_ptr<const Select> subquery;
+  std::shared_ptr<const Window> window;  // of a call with OVER
 };
 
 struct Join;
@@ -86,6 +88,23 @@ struct OrderItem {
   bool nulls_first = true;
 };
 
+struct FrameBound {
+  enum class Kind : uint8_t { kUnboundedPreceding, kPreceding, kCurrentRow, kFollowing, kUnboundedFollowing };
+
+  Kind kind;
+  Expr distance;
+};
+
+struct Window {
+  std::string base;  // the named window that it adds to, if any
+  std::vector<Expr> partition_by;
+  std::vector<OrderItem> order_by;
+  bool has_frame = false;
+  bool counts_rows = false;  // ROWS, not RANGE
+  FrameBound begin{FrameBound::Kind::kUnboundedPreceding};
+  FrameBound end{FrameBound::Kind::kCurrentRow};
+};
+
 struct Select {
   bool is_distinct = false;
   std::vector<SelectItem> items;
@@ -96,7 +115,9 @@ struct Select {
   std::vector<OrderItem> order_by;
   std::optional<uint64_t> limit;
   uint64_t offset = 0;
-  std::vector<TableReference> with;  // subqueries, each under its alias
+  std::vector<TableReference> with;                // subqueries, each under its alias
+  std::vector<std::vector<size_t>> grouping_sets;  // of positions in group_by; empty for a plain GROUP BY
+  std::vector<std::pair<std::string, Window>> windows;
 };
 
 struct SetOperation {

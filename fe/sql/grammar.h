@@ -16,6 +16,9 @@ Expr ParsePrimary(TokenCursor& in);
 // The unit of an INTERVAL, as a string literal.
 Expr ParseTimeUnit(TokenCursor& in);
 
+// `time + INTERVAL n unit` is a call of date_add.
+Expr Combine(std::string_view function, Expr left, Expr right);
+
 // Fails if that makes the tree too deep.
 Expr MakeNode(Expr::Kind kind, std::string text, std::vector<Expr> children = {});
 
@@ -35,7 +38,12 @@ std::optional<std::string> ParseAlias(TokenCursor& in);
 // A query in parentheses.
 bool SeesSubquery(const TokenCursor& in);
 std::shared_ptr<const Select> ParseSubquery(TokenCursor& in);
+OrderItem ParseOrderItem(TokenCursor& in);
 void ParseOrderAndLimit(TokenCursor& in, Select& select);
+
+// These begin after GROUP BY, and after OVER or AS.
+void ParseGroupBy(TokenCursor& in, Select& select);
+Window ParseWindow(TokenCursor& in);
 
 // In parentheses.
 Properties ParseProperties(TokenCursor& in);

@@ -62,17 +62,6 @@ Expr ParseUnary(TokenCursor& in) {
   return Call(std::move(symbol), ParseUnary(in));
 }
 
-// `time + INTERVAL n unit` is a call of date_add.
-Expr Combine(std::string_view function, Expr left, Expr right) {
-  const auto is_interval = [](const Expr& expr) { return expr.kind == Kind::kCall && expr.text == "interval"; };
-  if (function == "+" && is_interval(left)) std::swap(left, right);
-  if (!is_interval(right) || (function != "+" && function != "-")) {
-    return Call(std::string(function), std::move(left), std::move(right));
-  }
-  return Call(function == "+" ? "date_add" : "date_sub", std::move(left), std::move(right.children[0]),
-              std::move(right.children[1]));
-}
-
 Expr ParseBinary(TokenCursor& in, int min_precedence) {
   Expr left = ParseUnary(in);
   while (true) {
@@ -189,6 +178,16 @@ Expr ParseXor(TokenCursor& in) {
 }
 
 }  // namespace
+
+Expr Combine(std::string_view function, Expr left, Expr right) {
+  const auto is_interval = [](const Expr& expr) { return expr.kind == Kind::kCall && expr.text == "interval"; };
+  if (function == "+" && is_interval(left)) std::swap(left, right);
+  if (!is_interval(right) || (function != "+" && function != "-")) {
+    return Call(std::string(function), std::move(left), std::move(right));
+  }
+  return Call(function == "+" ? "date_add" : "date_sub", std::move(left), std::move(right.children[0]),
+              std::move(right.children[1]));
+}
 
 Expr ParseExpr(TokenCursor& in) { return ParseRun(in, Kind::kOr, {"OR", "||"}, ParseXor); }
 

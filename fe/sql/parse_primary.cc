@@ -109,7 +109,8 @@ Expr ParseCall(TokenCursor& in) {
     in.Expect(")");
     return MakeNode(Kind::kCall, function, std::move(call.children));
   }
-  if (in.Sees("OVER")) TokenCursor::FailUnsupported("window functions");
+  if (in.Sees("IGNORE NULLS")) TokenCursor::FailUnsupported("IGNORE NULLS");
+  if (in.AcceptAny({"RESPECT NULLS OVER", "OVER"})) call.window = std::make_shared<const Window>(ParseWindow(in));
   return call;
 }
 

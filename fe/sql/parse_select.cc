@@ -25,11 +25,10 @@ SelectItem ParseSelectItem(TokenCursor& in) {
   return item;
 }
 
-OrderItem ParseOrderItem(TokenCursor& in) {
-  OrderItem item{ParseExpr(in)};
-  item.descending = !in.Accept("ASC") && in.Accept("DESC");
-  item.nulls_first = in.Accept("NULLS FIRST") || (!in.Accept("NULLS LAST") && !item.descending);
-  return item;
+std::pair<std::string, Window> ParseNamedWindow(TokenCursor& in) {
+  std::string name = in.ExpectIdentifier("a window's name");
+  in.Expect("AS");
+  return {std::move(name), ParseWindow(in)};
 }
 
 Select AllOf(TableReference from) { return {.items = {{MakeNode(Expr::Kind::kStar, "")}}, .from = std::move(from)}; }
@@ -48,12 +47,9 @@ Select ParseOperand(TokenCursor& in) {
   select.items = in.List([&] { return ParseSelectItem(in); });
   if (in.Accept("FROM") && !in.Accept("DUAL")) select.from = ParseFrom(in);
   if (in.Accept("WHERE")) select.where = ParseExpr(in);
-  if (in.Accept("GROUP BY")) {
-    if (in.SeesAny({"ROLLUP (", "CUBE (", "GROUPING SETS"})) TokenCursor::FailUnsupported("ROLLUP and GROUPING SETS");
-    select.group_by = in.List([&] { return ParseExpr(in); });
-    if (in.Sees("WITH ROLLUP")) TokenCursor::FailUnsupported("ROLLUP and GROUPING SETS");
-  }
+  if (in.Accept("GROUP BY")) ParseGroupBy(in, select);
   if (in.Accept("HAVING")) select.having = ParseExpr(in);
+  if (in.Accept("WINDOW")) select.windows = in.List([&] { return ParseNamedWindow(in); });
   return select;
 }
 
@@ -92,6 +88,13 @@ TableReference ParseNamedQuery(TokenCursor& in) {
 }
 
 }  // namespace
+
+OrderItem ParseOrderItem(TokenCursor& in) {
+  OrderItem item{ParseExpr(in)};
+  item.descending = !in.Accept("ASC") && in.Accept("DESC");
+  item.nulls_first = in.Accept("NULLS FIRST") || (!in.Accept("NULLS LAST") && !item.descending);
+  return item;
+}
 
 std::optional<std::string> ParseAlias(TokenCursor& in) {
   const bool is_announced = in.Accept("AS");

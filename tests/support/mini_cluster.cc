@@ -71,8 +71,9 @@ const std::vector<std::string>& ReadModes() {
     for (const char* path : {"auto", "source", "docvalues", "packed"}) {
       for (const char* pushdown : {"true", "false"}) {
         modes.push_back(fmt::format(
-            "SET es_read_path = '{0}', enable_es_pushdown = {1}, enable_local_index = {1}, join_distribution = '{2}'",
-            path, pushdown, kJoins.at(modes.size() % kJoins.size())));
+            "SET es_read_path = '{0}', enable_es_pushdown = {1}, enable_local_index = {1}, join_distribution = '{2}', "
+            "runtime_filters = '{3}'",
+            path, pushdown, kJoins.at(modes.size() % kJoins.size()), modes.size() / 2 % 2 == 0 ? "auto" : "always"));
       }
     }
     return modes;

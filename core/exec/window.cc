@@ -1,0 +1,207 @@
+#include "core/exec/window.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace trawl {
+namespace {
+
+struct Rows {
+  RowIndex begin;
+  RowIndex end;
+};
+
+// Aggregates each `width` values in a row into one.
+Column Reduce(AggregateKind kind, const Column& values, size_t width) {
+  Selection groups(values.size());
+  for (size_t row = 0; row < groups.size(); ++row) groups[row] = row / width;
+  const std::unique_ptr<Accumulator> reduced = Accumulator::Make(kind, values.type());
+  reduced->GrowTo((values.size() + width - 1) / width);
+  reduced->Update(values, groups);
+  return reduced->Finish();
+}
+
+// Climbs a segment tree, a level at a time: a frame takes at most two nodes of each. Running totals would be quicker,
+// but their differences lose a DOUBLE's digits and give no minimum.
+Column AggregateFrames(AggregateKind kind, const Column& values, Buffer<Rows> frames, const QueryState& query) {
+  const AggregateKind merge = MergingAggregate(kind);
+  Column level = Reduce(kind, values, 1);
+  const std::unique_ptr<Accumulator> totals = Accumulator::Make(merge, level.type());
+  totals->GrowTo(frames.size());
+  while (true) {
+    query.ThrowIfAborted();
+    Selection nodes;
+    Selection takers;
+    bool goes_higher = false;
+    for (RowIndex row = 0; row < frames.size(); ++row) {
+      Rows& frame = frames[row];
+      if (frame.begin == frame.end) continue;
+      if (frame.begin % 2 == 1) nodes.push_back(frame.begin++);
+      if (frame.end % 2 == 1) nodes.push_back(--frame.end);
+      takers.resize(nodes.size(), row);
+      frame = {frame.begin / 2, frame.end / 2};
+      goes_higher |= frame.begin < frame.end;
+    }
+    if (!takers.empty()) totals->Update(level.Take(Share(std::move(nodes))), takers);
+    if (!goes_higher) return totals->Finish();
+    level = Reduce(merge, level, 2);
+  }
+}
+
+template <typename Number>
+Column Numbers(size_t rows, const Number& number_of) {
+  ColumnBuilder numbers(kBigInt);
+  auto* values = numbers.Resize<int64_t>(rows);
+  for (size_t row = 0; row < rows; ++row) values[row] = number_of(row);
+  return numbers.Finish();
+}
+
+// Computes calls over some whole partitions.
+class Partitions {
+ public:
+  Partitions(const Batch& rows, const WindowSpec& spec, const RowOrder& by_partition)
+      : rows_(rows), keys_(spec.keys), partitions_(Runs(by_partition)), peers_(Runs(RowOrder(spec.keys))) {}
+
+  Column Compute(const WindowCall& call, const QueryState& query) const {
+    if (call.kind == WindowCall::Kind::kDenseRank) {
+      int64_t rank = 0;
+      return Numbers(rows_.rows, [&](size_t row) {
+        return rank = partitions_[row].begin == row ? 1 : rank + (peers_[row].begin == row ? 1 : 0);
+      });
+    }
+    Buffer<Rows> frames(rows_.rows);
+    const Selection begins = Edges(call.begin, false);
+    const Selection ends = Edges(call.end, true);
+    for (size_t row = 0; row < rows_.rows; ++row) frames[row] = {begins[row], std::max(begins[row], ends[row])};
+
+    const Column& values = rows_.columns[call.argument];
+    if (call.kind != WindowCall::Kind::kAggregate) return Pick(call, values, frames);
+    if (call.aggregate == AggregateKind::kCount && !values.may_have_nulls())
+      return Numbers(rows_.rows, [&](size_t row) { return frames[row].end - frames[row].begin; });
+    return AggregateFrames(call.aggregate, values, std::move(frames), query);
+  }
+
+ private:
+  // For each row, all those that tie with it.
+  Buffer<Rows> Runs(const RowOrder& order) const {
+    Buffer<Rows> runs;
+    for (RowIndex begin = 0, end = 1; end <= rows_.rows; ++end) {
+      if (end < rows_.rows && !order.Precedes(rows_, end - 1, rows_, end)) continue;
+      runs.resize(end, {begin, end});
+      begin = end;
+    }
+    return runs;
+  }
+
+  // An end is one past the frame's last row.
+  Selection Edges(const FrameEdge& edge, bool is_end) const {
+    if (edge.kind == FrameEdge::Kind::kValue) return EdgesByValue(rows_.columns[edge.column], is_end);
+    Selection edges(rows_.rows);
+    for (RowIndex row = 0; row < rows_.rows; ++row) {
+      const Rows within = edge.kind == FrameEdge::Kind::kPeers ? peers_[row] : partitions_[row];
+      const int64_t peers_offset = is_end ? FrameEdge::kUnbounded : -FrameEdge::kUnbounded;
+      const int64_t offset = edge.kind == FrameEdge::Kind::kPeers ? peers_offset : edge.offset;
+      edges[row] = std::clamp<int64_t>(row + offset + (is_end ? 1 : 0), within.begin, within.end);
+    }
+    return edges;
+  }
+
+  Selection EdgesByValue(const Column& bounds, bool is_end) const {
+    const SortKey& key = keys_.back();
+    const RowOrder order({{0, key.descending, key.nulls_first}});
+    const Batch have{{rows_.columns[key.column]}, rows_.rows};
+    const Batch sought{{bounds}, rows_.rows};
+    const Selection all = AllRows(rows_.rows);
+    Selection edges(rows_.rows);
+    for (RowIndex row = 0; row < rows_.rows; ++row) {
+      const auto is_before_edge = [&](RowIndex other) {
+        return is_end ? !order.Precedes(sought, row, have, other) : order.Precedes(have, other, sought, row);
+      };
+      const Rows within = partitions_[row];
+      edges[row] =
+          std::partition_point(all.begin() + within.begin, all.begin() + within.end, is_before_edge) - all.begin();
+    }
+    return edges;
+  }
+
+  static Column Pick(const WindowCall& call, const Column& values, const Buffer<Rows>& frames) {
+    ColumnBuilder with_null(values.type());
+    with_null.AppendColumn(values);
+    with_null.AppendNull();
+    Selection picks(frames.size());
+    for (size_t row = 0; row < frames.size(); ++row) {
+      const int64_t size = frames[row].end - frames[row].begin;
+      const int64_t nth = call.kind == WindowCall::Kind::kLastValue ? size : call.nth;
+      picks[row] = size > 0 && nth <= size ? frames[row].begin + nth - 1 : values.size();
+    }
+    return with_null.Finish().Take(Share(std::move(picks)));
+  }
+
+  const Batch& rows_;
+  const std::vector<SortKey>& keys_;
+  const Buffer<Rows> partitions_;  // of each row
+  const Buffer<Rows> peers_;
+};
+
+class Window final : public Operator {
+ public:
+  Window(std::span<const Type> input_types, WindowSpec spec, const QueryState& query)
+      : spec_(std::move(spec)),
+        by_partition_({spec_.keys.begin(), spec_.keys.begin() + spec_.partition_keys}),
+        query_(query),
+        held_(input_types) {}
+
+  void Add(Batch batch) override {
+    size_t last_begin = by_partition_.Precedes(batch, 0, batch, batch.rows - 1) ? batch.rows - 1 : 0;
+    while (last_begin > 0 && !by_partition_.Precedes(batch, last_begin - 1, batch, last_begin)) --last_begin;
+    if (last_begin > 0) {
+      held_.Append(batch.Slice(0, last_begin));
+      Finish();
+    }
+    held_.Append(batch.Slice(last_begin, batch.rows));
+  }
+
+  void Finish() override {
+    done_ = held_.Finish();
+    emitted_ = 0;
+    if (done_.rows == 0) return;
+    const Partitions partitions(done_, spec_, by_partition_);
+    for (const WindowCall& call : spec_.calls) done_.columns.push_back(partitions.Compute(call, query_));
+  }
+
+  std::optional<Batch> Next() override {
+    if (emitted_ == done_.rows) return std::nullopt;
+    const size_t begin = emitted_;
+    emitted_ = std::min(begin + kBatchRows, done_.rows);
+    return done_.Slice(begin, emitted_);
+  }
+
+ private:
+  const WindowSpec spec_;
+  const RowOrder by_partition_;
+  const QueryState& query_;
+  BatchBuilder held_;  // ends with a partition that may go on
+  Batch done_;
+  size_t emitted_ = 0;
+};
+
+}  // namespace
+
+std::vector<size_t*> WindowSpec::Columns() {
+  std::vector<size_t*> columns;
+  columns.reserve(keys.size() + calls.size());
+  for (SortKey& key : keys) columns.push_back(&key.column);
+  for (WindowCall& call : calls) {
+    columns.push_back(&call.argument);
+    for (FrameEdge* edge : {&call.begin, &call.end}) {
+      if (edge->kind == FrameEdge::Kind::kValue) columns.push_back(&edge->column);
+    }
+  }
+  return columns;
+}
+
+std::unique_ptr<Operator> MakeWindow(std::span<const Type> input_types, WindowSpec spec, const QueryState& query) {
+  return std::make_unique<Window>(input_types, std::move(spec), query);
+}
+
+}  // namespace trawl
