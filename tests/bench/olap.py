@@ -121,7 +121,7 @@ class Bench:
 
     def small_inserts(self) -> None:
         rows = [(i, random.randrange(1000), f"customer {random.randrange(100)}") for i in range(SMALL_INSERTS)]
-        answer = [(SMALL_INSERTS, sum(row[1] for row in rows), max(row[2] for row in rows))]
+        answer: Rows = [(SMALL_INSERTS, sum(row[1] for row in rows), max(row[2] for row in rows))]
         file = self.cluster / "small.tbl"
         file.write_text("".join(f"{key}|{amount}|{name}\n" for key, amount, name in rows))
         headings = ("Table", "One INSERT", "Scan after one load", "Scan straight after the INSERTs", "Ratio")
