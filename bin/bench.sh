@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Times Trawl beside its peers, in one run, and checks every answer.
 #
-#   bench.sh [scan|queries|metadata|cores|streaming|olap]... [--documents N] [--runs N] [--tpch DIR]
+#   bench.sh [scan|queries|joins|metadata|cores|streaming|olap]... [--documents N] [--runs N] [--tpch DIR]
 #
 # With no suite named, it runs all. It fails if an answer is wrong or a target is missed. The index and the TPC-H files
-# are kept for the next run; DIR may hold your own NAME.tbl files and schema.sql. `queries` and `olap` need micromamba,
-# mamba or conda on PATH, for Trino and DuckDB. docs/performance.md has the method.
+# are kept for the next run; DIR may hold your own NAME.tbl files and schema.sql. `queries`, `joins` and `olap` need
+# micromamba, mamba or conda on PATH, for Trino and DuckDB. docs/performance.md has the method.
 set -euo pipefail
 # shellcheck source=bin/common.sh
 source "$(dirname "$0")/common.sh"
@@ -13,7 +13,7 @@ source "$(dirname "$0")/common.sh"
 es_suites=() runs_olap=false documents=2000000 runs=4 tpch="$TRAWL_CACHE_DIR/tpch"
 while (($#)); do
   case "$1" in
-    scan | queries | metadata | cores | streaming) es_suites+=("$1") ;;
+    scan | queries | joins | metadata | cores | streaming) es_suites+=("$1") ;;
     olap) runs_olap=true ;;
     --documents) documents="${2:?}" && shift ;;
     --runs) runs="${2:?}" && shift ;;
@@ -23,7 +23,7 @@ while (($#)); do
   shift
 done
 if ((${#es_suites[@]} == 0)) && ! "$runs_olap"; then
-  es_suites=(scan queries metadata cores streaming) runs_olap=true
+  es_suites=(scan queries joins metadata cores streaming) runs_olap=true
 fi
 
 cluster="$(mktemp -d)"
@@ -38,7 +38,7 @@ trap clean_up EXIT
 "$TRAWL_HOME/bin/build.sh"
 "$TRAWL_HOME/bin/local_cluster.sh" start --dir "$cluster" --port 29030
 flags=(--port 29030 --cluster "$cluster" --runs "$runs")
-if "$runs_olap" || [[ "${es_suites[*]}" == *queries* ]]; then
+if "$runs_olap" || [[ "${es_suites[*]}" =~ queries|joins ]]; then
   flags+=(--trino "$(conda_env trino trino-server=434)")
 fi
 status=0

@@ -29,6 +29,7 @@ class Answers:
         self.digests: dict[str, float] = dict.fromkeys(weblogs.FIELDS, 0)
         self.tallies: Counter[str] = Counter()
         self.users: Counter[int] = Counter()
+        self.user_bytes: Counter[int] = Counter()
         self.countries: dict[str, list[int]] = {}
         self.days: dict[str, list[float]] = {}
         self.slowest: list[tuple[float, int, str]] = []
@@ -41,6 +42,7 @@ class Answers:
         for name, value in document.items():
             self.digests[name] += int(value[11:13]) if name == "ts" else len(value) if type(value) is str else value
         self.users[document["user_id"]] += 1
+        self.user_bytes[document["user_id"]] += document["bytes"]
         country = self.countries.setdefault(document["country"], [0, 0])
         country[0] += 1
         country[1] += document["bytes"]

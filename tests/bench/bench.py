@@ -4,6 +4,7 @@ import argparse
 import datetime
 import json
 import os
+import random
 import statistics
 import sys
 import time
@@ -76,6 +77,24 @@ class Bench:
                 self.report.hold(peer / ours >= 2, f"2x Trino on {query.name}")
         self.report.row("geometric mean", "", "", f"{statistics.geometric_mean(ratios):.1f}")
         self.report.hold(statistics.geometric_mean(ratios) >= 20, "20x Trino by geometric mean")
+
+    def joins(self) -> None:
+        users = random.sample(sorted(self.answers.users), 100)
+        documents = sum(self.answers.users[user] for user in users)
+        answer = [(documents, sum(self.answers.user_bytes[user] for user in users))]
+        sql = "SELECT count(*), sum(bytes) FROM weblogs JOIN {} ON user_id = id"
+        ours_table, peer_table = "default_catalog.joins.watched", "memory.default.watched"
+        self.trawl("CREATE DATABASE default_catalog.joins")
+        with trino.running(self.arguments.trino, "elasticsearch", trino.elasticsearch_catalog(self.es)):
+            contenders = []
+            for run, table in ((trino.query, peer_table), (self.trawl, ours_table)):
+                run(f"CREATE TABLE {table} (id BIGINT)")
+                run(f"INSERT INTO {table} VALUES " + ", ".join(f"({user})" for user in users))
+                contenders.append(checked(run, sql.format(table), answer))
+            peer, ours = best_times(contenders, self.runs)
+        self.report.table("Joins (ms)", "Join", "Documents that match", "Trino 434", "Trawl", "Times faster")
+        self.report.row("100 keys", f"{documents:,}", milliseconds(peer), milliseconds(ours), f"{peer / ours:.1f}")
+        self.report.hold(peer / ours >= 20, "20x Trino on a join with 100 keys")
 
     def create_index(self, name: str, fields: int, day: datetime.date) -> None:
         properties = {f"f{i}": {"type": "keyword" if i % 2 else "long"} for i in range(fields)} | {

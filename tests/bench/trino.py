@@ -1,4 +1,4 @@
-"""A one-node Trino with one catalog, and a client for it."""
+"""A one-node Trino with the catalogs `bench` and `memory`, and a client for it."""
 
 import http.client
 import json
@@ -53,12 +53,14 @@ def running(prefix: Path, plugin: str, catalog: str) -> Iterator[None]:
         work = Path(folder)
         (work / "etc" / "catalog").mkdir(parents=True)
         (work / "plugin").mkdir()
-        (work / "plugin" / plugin).symlink_to(home / "plugin" / plugin)
+        for name in (plugin, "memory"):
+            (work / "plugin" / name).symlink_to(home / "plugin" / name)
         (work / "etc" / "config.properties").write_text(
             f"coordinator=true\nhttp-server.http.port={PORT}\ndiscovery.uri=http://127.0.0.1:{PORT}\n"
             "node.environment=bench\nnode.bind-ip=127.0.0.1\nnode.internal-address=127.0.0.1\n"
         )
         (work / "etc" / "catalog" / "bench.properties").write_text(catalog)
+        (work / "etc" / "catalog" / "memory.properties").write_text("connector.name=memory\n")
         java = [str(prefix / "bin" / "java"), "-Xmx6g", "-XX:+UseG1GC", "-Djdk.attach.allowAttachSelf=true"]
         command = [*java, "-Dconfig=etc/config.properties", "-cp", f"{home}/lib/*", "io.trino.server.TrinoServer"]
         with (work / "log").open("w") as log, subprocess.Popen(command, cwd=work, stdout=log, stderr=log) as server:
