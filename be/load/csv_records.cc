@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <optional>
+#include <span>
 
 #include "be/load/record_reader.h"
 #include "core/base/text.h"

@@ -71,7 +71,7 @@ RowChecker::Rows RowChecker::Check(const Batch& input) {
   values.columns.push_back(write_.reads_text ? extra(Extra::kOrdinal) : TakeOrdinals(input.rows));
 
   Selection kept = AllRows(input.rows);
-  kept.resize(std::ranges::remove_if(kept, [&](RowIndex row) { return is_bad_[row] != 0; }).begin() - kept.begin());
+  kept.resize(std::remove_if(kept.begin(), kept.end(), [&](RowIndex row) { return is_bad_[row] != 0; }) - kept.begin());
   const size_t well_formed = kept.size();
   if (write_.filter) KeepWhereTrue(**write_.filter, values, kept);
   const size_t unselected = well_formed - kept.size();

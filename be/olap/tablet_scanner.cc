@@ -195,7 +195,7 @@ class TabletScanner::PageSource final : public Source {
     if (deleted.size() == 0) return entries;
     const Column numbers = RowNumbers(number);
     const auto is_deleted = [&](RowIndex entry) { return deleted.Contains(numbers.view<int64_t>()[entry]); };
-    entries.resize(std::ranges::remove_if(entries, is_deleted).begin() - entries.begin());
+    entries.resize(std::remove_if(entries.begin(), entries.end(), is_deleted) - entries.begin());
     return entries;
   }
 

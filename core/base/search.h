@@ -1,8 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
-#include <ranges>
+#include <cstddef>
 
 namespace trawl {
 
@@ -10,8 +9,15 @@ namespace trawl {
 
 template <typename IsBefore>
 size_t Bisect(size_t begin, size_t end, IsBefore is_before) {
-  const auto all = std::views::iota(static_cast<int64_t>(begin), static_cast<int64_t>(end));
-  return begin + static_cast<size_t>(std::ranges::partition_point(all, is_before) - all.begin());
+  while (begin < end) {
+    const size_t middle = begin + (end - begin) / 2;
+    if (is_before(middle)) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return begin;
 }
 
 // Quicker where that is near `begin`.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/base/search.h"
+
 namespace trawl {
 namespace {
 
@@ -111,15 +113,14 @@ class Partitions {
     const RowOrder order({{0, key.descending, key.nulls_first}});
     const Batch have{{rows_.columns[key.column]}, rows_.rows};
     const Batch sought{{bounds}, rows_.rows};
-    const Selection all = AllRows(rows_.rows);
+
     Selection edges(rows_.rows);
     for (RowIndex row = 0; row < rows_.rows; ++row) {
-      const auto is_before_edge = [&](RowIndex other) {
+      const auto is_before_edge = [&](size_t other) {
         return is_end ? !order.Precedes(sought, row, have, other) : order.Precedes(have, other, sought, row);
       };
       const Rows within = partitions_[row];
-      edges[row] =
-          std::partition_point(all.begin() + within.begin, all.begin() + within.end, is_before_edge) - all.begin();
+      edges[row] = Bisect(within.begin, within.end, is_before_edge);
     }
     return edges;
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <ranges>
 #include <set>
 
 #include "fe/olap/statistics.h"
@@ -26,12 +25,14 @@ std::shared_ptr<const Sample> Samples::Of(const OlapTableDef& table, std::set<ol
   std::unique_lock lock(mutex_);
   const Entry& last = entries_[table.id];
   const bool is_of_schema = last.sample && last.schema_version == now.schema_version;
-  if (is_of_schema && std::ranges::includes(std::views::keys(last.sample->columns), ids) &&
+  if (is_of_schema && std::ranges::all_of(ids, [&](auto id) { return last.sample->columns.contains(id); }) &&
       std::abs(now.rows - last.rows) * 5 <= last.rows &&
       (last.version == now.version || now.taken < last.taken + kTrustAfterChangeFor)) {
     return last.sample;
   }
-  if (is_of_schema) std::ranges::copy(std::views::keys(last.sample->columns), std::inserter(ids, ids.end()));
+  if (is_of_schema) {
+    for (const auto& [id, values] : last.sample->columns) ids.insert(id);
+  }
   lock.unlock();
 
   now.sample = std::make_shared<const Sample>(Take(table, std::move(ids), now.rows, live));
