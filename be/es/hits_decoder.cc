@@ -89,7 +89,7 @@ class HitsDecoder::Parser {
         for (ondemand::object hit : member.value().get_array()) ReadHit(hit);
       } catch (const Error& error) {
         if (error.column().empty()) throw;
-        throw Error(error.code(), error.what() + Whereabouts(), error.column());
+        throw Error(error.code(), error.what() + Whereabouts(), read_.index().name + "/" + error.column());
       }
       id_ = {};
     }

@@ -100,6 +100,13 @@ NodePtr Clone(const Node& node, Columns& columns) {
   return copy;
 }
 
+void CheckDepth(const Node& node, size_t levels_above) {
+  constexpr size_t kMaxDepth = 1000;
+  if (levels_above > kMaxDepth)
+    Fail(ErrorCode::kNotSupported, "The statement's joins and other steps are more than {} deep", kMaxDepth);
+  for (const NodePtr& input : node.inputs) CheckDepth(*input, levels_above + 1);
+}
+
 std::vector<ExprPtr*> ExprsOf(Node& node) {
   std::vector<ExprPtr*> exprs;
   const auto add_all = [&](ExprList& list) {

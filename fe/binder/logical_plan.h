@@ -98,8 +98,6 @@ struct Aggregate {
 
 // It sorts its input, and adds a column for each call.
 struct Window {
-  static constexpr size_t kSteps = 50;  // what it counts as: each one makes the plan deeper
-
   WindowSpec spec;
   std::vector<ColumnId> results;
 };
@@ -141,6 +139,9 @@ NodePtr MakeJoin(Join join, NodePtr left, NodePtr right);
 
 // The copy has the same ids, so the two may not both give their outputs to one node.
 NodePtr Clone(const Node& node, Columns& columns);
+
+// Fails if the tree is too deep for what walks it.
+void CheckDepth(const Node& node, size_t levels_above = 0);
 
 // Calls `visit` on every node, inputs first. It may replace the node.
 template <typename Visit>

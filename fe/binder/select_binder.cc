@@ -236,6 +236,7 @@ class SelectBinder {
       column.nullable |= has_outer_join_ || !subqueries_.empty();
       outputs.push_back({names_[i], columns_.Reference(project.outputs.emplace_back(columns_.Add(std::move(column))))});
     }
+    logical::CheckDepth(*root_);
     return {MakeNode(std::move(project), std::move(root_)), std::move(outputs)};
   }
 

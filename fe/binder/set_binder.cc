@@ -43,6 +43,7 @@ BoundQuery BindSetOperation(const sql::SetOperation& operation, const Context& c
                                columns.References(root->outputs()),
                                columns.References(other->outputs())};
       root = logical::MakeJoin(join, std::move(root), std::move(other));
+      logical::CheckDepth(*root);
     }
   }
   if (operation.kind != Kind::kUnionAll) {

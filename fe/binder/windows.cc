@@ -19,7 +19,9 @@ ExprPtr Windows::AddCall(const WindowSpec& window, const WindowCall& call, Colum
            std::ranges::equal(other.spec.keys, window.keys, {}, parts, parts);
   });
   if (known == windows_.end()) {
-    columns_.CountSteps(logical::Window::kSteps);
+    constexpr size_t kMaxWindows = 200;
+    if (windows_.size() == kMaxWindows)
+      Fail(ErrorCode::kNotSupported, "A SELECT has at most {} different windows", kMaxWindows);
     known = windows_.insert(known, {{window.keys, window.partition_keys}});
   }
   std::vector<WindowCall>& calls = known->spec.calls;

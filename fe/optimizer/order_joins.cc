@@ -112,6 +112,7 @@ void Order(NodePtr& node, Estimator& estimator) {
     JoinOrderer orderer(estimator);
     Collect(std::move(node), estimator, orderer);
     node = std::move(orderer).Finish();
+    logical::CheckDepth(*node);
     return;
   }
   for (NodePtr& input : node->inputs) Order(input, estimator);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 
 #include "fe/binder/binder.h"
 #include "fe/coordinator/explain.h"
@@ -28,8 +29,9 @@ void RunWithRetries(const StatementCall& call, const std::function<void(Statemen
     try {
       return attempt(environment);
     } catch (const Error& error) {
-      if (error.code() == ErrorCode::kSeveralValues && environment.PromoteToArray(error.column())) {
-        promoted = error.column();
+      const bool met_array = error.code() == ErrorCode::kSeveralValues;
+      if (const auto column = met_array ? environment.PromoteToArray(error.column()) : std::nullopt) {
+        promoted = *column;
         if (call.result.Retract()) continue;
         Fail(error.code(), "Column {} was found to hold arrays, and is an ARRAY from now on; run the query again",
              promoted);

@@ -1,5 +1,6 @@
 #include "fe/session/statement_environment.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "core/base/random.h"
@@ -100,14 +101,17 @@ std::shared_ptr<const Table> StatementEnvironment::OpenTable(const sql::Name& na
   return opened_.emplace_back(named, tables_.Open(named, settings)).second;
 }
 
-bool StatementEnvironment::PromoteToArray(const std::string& column) {
+std::optional<std::string> StatementEnvironment::PromoteToArray(const std::string& culprit) {
+  const size_t slash = culprit.find('/');
+  const auto is_its_index = [&](const Layout::Index& index) { return index.name == culprit.substr(0, slash); };
   for (const auto& [name, table] : opened_) {
-    const std::optional<ColumnDef> found = table->FindColumn(column);
+    if (std::ranges::none_of(table->state().layout->indices, is_its_index)) continue;
+    const std::optional<ColumnDef> found = table->FindColumn(culprit.substr(slash + 1));
     if (!found || found->type.is_json_text() || !table->IsInferred(found->name)) continue;
     services_.catalog.AddArrayFields(name, {found->name});
-    return true;
+    return found->name;
   }
-  return false;
+  return std::nullopt;
 }
 
 }  // namespace trawl::fe

@@ -39,8 +39,9 @@ class StatementEnvironment final : public Environment {
   void ForgoPushdown() { may_push_down_ = false; }
   bool has_pushed_down() const { return !opened_.empty() && opened_.back().second->state().settings.pushes_down; }
 
-  // Makes an inferred column of an opened table an ARRAY, durably. Returns false if there is no such column.
-  bool PromoteToArray(const std::string& column);
+  // Makes an inferred column of an opened table an ARRAY, durably. `culprit` is "index/column", as a scan's error has
+  // it. Returns the column's name, or nothing if there is no such column.
+  std::optional<std::string> PromoteToArray(const std::string& culprit);
 
  private:
   const Snapshot& snapshot();

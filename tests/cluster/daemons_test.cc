@@ -36,6 +36,14 @@ TEST_F(Daemons, AcknowledgedDdlSurvivesKill) {
   EXPECT_EQ(sql.Text("SELECT count(*) FROM c.default_db.evens"), "6000");
 }
 
+TEST_F(Daemons, ViewsSurviveARestart) {
+  sql.Run("CREATE VIEW in_image (x) AS SELECT 1");
+  sql.Run("ALTER SYSTEM CREATE IMAGE");
+  sql.Run("CREATE VIEW in_log AS SELECT x + 1 AS y FROM in_image");
+  ASSERT_TRUE(cluster.frontend().Start());
+  EXPECT_EQ(cluster.Connect().Text("SELECT x, y FROM in_image, in_log"), "1 | 2");
+}
+
 TEST_F(Daemons, ArrayColumnStaysOneAfterRestart) {
   server.Create("promoted", 1, "{}");
   server.Load("promoted", 1, 1, [](int) { return R"({"v":1})"; });
@@ -46,6 +54,18 @@ TEST_F(Daemons, ArrayColumnStaysOneAfterRestart) {
   server.Load("promoted", 1, 1, [](int) { return R"({"v":3})"; });
   ASSERT_TRUE(cluster.frontend().Start());
   EXPECT_EQ(cluster.Connect().Text("SELECT v FROM c.default_db.promoted"), "[3]");
+}
+
+TEST_F(Daemons, AnArrayInOneTableOfAJoinLeavesTheOtherAlone) {
+  for (const char* index : {"single", "several"}) {
+    server.Create(index, 1, "{}");
+    server.Load(index, 1, 1, [](int) { return R"({"v":1})"; });
+  }
+  sql.Run(fmt::format("CREATE CATALOG c PROPERTIES ('type' = 'es', 'hosts' = '{}')", server.url()));
+  const std::string join = "SELECT a.v, b.v FROM c.default_db.single a, c.default_db.several b";
+  EXPECT_EQ(sql.Text(join), "1 | 1");
+  server.Load("several", 1, 1, [](int) { return R"({"v":[1,2]})"; });
+  EXPECT_EQ(sql.Text(join), "1 | [1,2]");
 }
 
 TEST_F(Daemons, TornRecordIsDroppedAndDamageStopsStartUp) {
