@@ -26,6 +26,7 @@ logical::Plan BindRows(const std::vector<ColumnDef>& columns, Batch rows, sql::S
   logical::Plan plan;
   logical::Values values{{}, std::move(rows)};
   std::vector<NamedColumn> named;
+  named.reserve(columns.size());
   for (const ColumnDef& column : columns)
     named.push_back({column.name, plan.columns.Reference(values.outputs.emplace_back(plan.columns.Add(column)))});
   BoundTables tables{logical::MakeNode(std::move(values)), Scope(plan.columns)};

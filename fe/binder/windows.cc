@@ -22,7 +22,7 @@ ExprPtr Windows::AddCall(const WindowSpec& window, const WindowCall& call, Colum
     constexpr size_t kMaxWindows = 200;
     if (windows_.size() == kMaxWindows)
       Fail(ErrorCode::kNotSupported, "A SELECT has at most {} different windows", kMaxWindows);
-    known = windows_.insert(known, {{window.keys, window.partition_keys}});
+    known = windows_.insert(known, logical::Window{WindowSpec{window.keys, window.partition_keys}});
   }
   std::vector<WindowCall>& calls = known->spec.calls;
   const size_t position = std::ranges::find(calls, call) - calls.begin();

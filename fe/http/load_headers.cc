@@ -32,7 +32,7 @@ class Headers {
 
   // Such as `,`, `\t` or `\x01`; `none` for no bytes.
   std::optional<std::string> Bytes(std::initializer_list<const char*> names) const {
-    const std::optional<std::string> text = Text(names);
+    std::optional<std::string> text = Text(names);
     if (!text || text->size() == 1) return text;
     if (*text == "none") return "";
     std::string bytes;

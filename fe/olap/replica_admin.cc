@@ -8,6 +8,7 @@
 #include "core/base/log.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
+#include "core/base/text.h"
 
 namespace trawl::fe {
 

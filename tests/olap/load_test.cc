@@ -148,7 +148,8 @@ TEST_F(Load, Json) {
                                                         {R"({"id": 1} {"id": 2})", "something follows the object"},
                                                         {R"([{"id": 1}])", "set strip_outer_array"},
                                                         {R"({"number": 1})", "none of the object's keys"}}) {
-    EXPECT_THAT(Stream(first + "\n\n" + line + "\n", kJson), testing::AllOf(HasSubstr("Line 3: "), HasSubstr(cause)));
+    EXPECT_THAT(Stream(fmt::format("{}\n\n{}\n", first, line), kJson),
+                testing::AllOf(HasSubstr("Line 3: "), HasSubstr(cause)));
   }
   sql.Run("ALTER TABLE t ADD COLUMN (tags ARRAY<STRING>, j JSON, big LARGEINT)");
   EXPECT_EQ(Stream(R"({"tags": ["a", 1], "j": {"a": "b"}, "big": 100000000000000000000000})"

@@ -92,6 +92,7 @@ TEST_F(Replicas, ConcurrentUpdatesLoseNoneAndReadersSeeWholeStatements) {
   sql.Run("INSERT INTO t VALUES " + Values(kAccounts, [](int k) { return fmt::format("{}, 100, 0", k); }));
   std::atomic<int> begun = 0;
   std::vector<std::jthread> clients;
+  clients.reserve(4);
   for (int i = 0; i < 4; ++i) {
     clients.push_back(Repeat([&](SqlClient& client) {
       const int from = ++begun % kAccounts;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -24,7 +25,7 @@ std::string Md5(const std::string& text) {
 
 // `type` is I, R or T.
 std::string Shown(std::string_view cell, char type) {
-  const std::string text(cell);
+  std::string text(cell);
   if (cell == "NULL") return text;
   if (type == 'I') return std::to_string(std::strtoll(text.c_str(), nullptr, 10));
   if (type == 'R') return fmt::format("{:.3f}", std::strtod(text.c_str(), nullptr) + 0.0);
