@@ -81,7 +81,7 @@ class Bench:
     def joins(self) -> None:
         users = random.sample(sorted(self.answers.users), 100)
         documents = sum(self.answers.users[user] for user in users)
-        answer = [(documents, sum(self.answers.user_bytes[user] for user in users))]
+        answer: Rows = [(documents, sum(self.answers.user_bytes[user] for user in users))]
         sql = "SELECT count(*), sum(bytes) FROM weblogs JOIN {} ON user_id = id"
         ours_table, peer_table = "default_catalog.joins.watched", "memory.default.watched"
         self.trawl("CREATE DATABASE default_catalog.joins")
