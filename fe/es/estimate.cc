@@ -1,9 +1,11 @@
 #include "fe/es/estimate.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
+#include "core/base/search.h"
 #include "core/es/filter.h"
 #include "core/es/requests.h"
 #include "fe/es/asker.h"
@@ -105,6 +107,32 @@ Estimate EstimateScan(const Asker& asker, const es::Scan& scan, const std::strin
   }
   if (summary != nullptr) estimate.groups = std::min(CountGroups(*summary, aggregations), static_cast<double>(total));
   return estimate;
+}
+
+std::vector<double> GuessDistinct(const Asker& asker, const es::Scan& scan, const std::string& expression,
+                                  double documents) {
+  std::vector<double> guesses(scan.outputs.size(), documents);
+  es::Summary summary;
+  for (const ExprPtr& output : scan.outputs) summary.keys.push_back({output->column});
+  Json body = {{"size", 0}, {"terminate_after", kCountedPerShard}, {"track_total_hits", true}};
+  AskForGroups(scan, summary, body);
+  if (!body.contains("aggs")) return guesses;
+  const std::optional<Json> reply = asker.IfGiven(asker.Send(es::SearchRequest(expression, {}, body)));
+  if (!reply) return guesses;
+
+  const auto sampled = static_cast<double>(es::TotalHits(*reply));
+  for (size_t i = 0; i < guesses.size(); ++i) {
+    const double seen = reply->value(Json::json_pointer(fmt::format("/aggregations/{}/value", i)), sampled);
+    constexpr double kLooksUnique = 0.97;  // the server's count is approximate
+    if (seen >= kLooksUnique * sampled) continue;
+    // The fewest values of which a sample of this size would show that many.
+    const auto shows_fewer = [&](size_t count) {
+      const auto values = static_cast<double>(count);
+      return values * -std::expm1(-sampled / values) < seen;
+    };
+    guesses[i] = static_cast<double>(Bisect(1, static_cast<size_t>(documents), shows_fewer));
+  }
+  return guesses;
 }
 
 int64_t CountMatches(const Asker& asker, const es::Scan& scan) {

@@ -24,6 +24,10 @@ struct Estimate {
 Estimate EstimateScan(const Asker& asker, const es::Scan& scan, const std::string& expression,
                       const es::Summary* summary);
 
+// How many values each of the scan's outputs has in `documents` documents, by the first few thousand of each shard.
+std::vector<double> GuessDistinct(const Asker& asker, const es::Scan& scan, const std::string& expression,
+                                  double documents);
+
 // Counts them all. 0 for an index that does not answer.
 int64_t CountMatches(const Asker& asker, const es::Scan& scan);
 

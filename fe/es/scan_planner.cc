@@ -71,6 +71,12 @@ class EsScanPlanner {
     return static_cast<double>(CountMatches(asker_, scan_));
   }
 
+  // Of a request with no filter.
+  TableEstimate Measure() {
+    const double rows = CountRows();
+    return {rows, rows, GuessDistinct(asker_, scan_, table_.index->expression(), rows)};
+  }
+
  private:
   bool TakesShortcuts() const {
     return table_.settings.pushes_down && table_.settings.forced_path.value_or(ReadPath::kSource) == ReadPath::kSource;
@@ -292,9 +298,9 @@ class EsScanPlanner {
 }  // namespace
 
 TableEstimate EstimateEsScan(const EsTableState& table, const ScanRequest& request) {
-  const double rows = EsScanPlanner(table, request).CountRows();
-  const double all_rows = request.conjuncts.empty() ? rows : EsScanPlanner(table, {}).CountRows();
-  return {rows, all_rows, std::vector(request.outputs.size(), all_rows)};
+  TableEstimate estimate = EsScanPlanner(table, {request.columns, {}, request.outputs}).Measure();
+  if (!request.conjuncts.empty()) estimate.rows = EsScanPlanner(table, request).CountRows();
+  return estimate;
 }
 
 ScanPlan PlanEsScan(const EsTableState& table, const ScanRequest& request) {

@@ -21,7 +21,20 @@ std::optional<double> Estimator::Distinct(const Expr& expr) const {
   return found != distinct_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-double Estimator::ScanRows(const logical::Scan& scan) {
+void Estimator::FindKeys(logical::Node& node) {
+  ExprList exprs;
+  if (const auto* join = node.As<logical::Join>()) exprs = join->conditions;
+  if (const auto* aggregate = node.As<logical::Aggregate>()) exprs = aggregate->keys;
+  const auto* project = node.As<logical::Project>();
+  for (size_t i = 0; project != nullptr && i < project->outputs.size(); ++i) {
+    if (keys_.contains(project->outputs[i])) exprs.push_back(project->projections[0][i]);
+  }
+  for (const ExprPtr& expr : exprs) CollectColumns(*expr, keys_);
+  for (const logical::NodePtr& input : node.inputs) FindKeys(*input);
+}
+
+double Estimator::ScanRows(logical::Scan scan) {
+  std::erase_if(scan.outputs, [&](logical::ColumnId id) { return !keys_.contains(id); });
   const TableEstimate estimate = scan.table->Estimate(ScanRequester(columns_).Request(scan, nullptr));
   for (size_t i = 0; i < scan.outputs.size(); ++i) {
     distinct_[scan.outputs[i]] = std::max(estimate.distinct.at(i), 1.0);

@@ -10,7 +10,7 @@ namespace trawl::fe {
 // Guesses how many rows nodes give, from what their tables say of themselves.
 class Estimator {
  public:
-  explicit Estimator(const logical::Columns& columns) : columns_(columns) {}
+  explicit Estimator(logical::Plan& plan) : columns_(plan.columns) { FindKeys(*plan.root); }
 
   // Sets the node's `rows`, from those of its inputs.
   void Estimate(logical::Node& node);
@@ -19,13 +19,15 @@ class Estimator {
   double JoinRows(double left_rows, double right_rows, std::span<const ExprPtr> conditions) const;
 
  private:
-  double ScanRows(const logical::Scan& scan);
+  void FindKeys(logical::Node& node);
+  double ScanRows(logical::Scan scan);
   double RowsOf(const logical::Join& join, double left_rows, double right_rows) const;
 
   // How many values it has in its table, before any filter; nothing if that is not known.
   std::optional<double> Distinct(const Expr& expr) const;
 
   const logical::Columns& columns_;
+  logical::ColumnSet keys_;  // of joins and groups: tables are asked about no other columns
   std::map<logical::ColumnId, double> distinct_;
   std::map<logical::ColumnId, double> table_rows_;  // of the table that a column is from
 };

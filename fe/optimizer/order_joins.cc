@@ -132,8 +132,9 @@ void Order(NodePtr& node, Estimator& estimator) {
 }  // namespace
 
 void OrderJoins(logical::Plan& plan) {
-  Estimator estimator(plan.columns);
-  if (HasJoin(*plan.root)) Order(plan.root, estimator);
+  if (!HasJoin(*plan.root)) return;
+  Estimator estimator(plan);
+  Order(plan.root, estimator);
 }
 
 }  // namespace trawl::fe
