@@ -150,6 +150,7 @@ struct StoredField {
 struct TabletVersion {
   1: i64 tablet
   2: i64 version
+  3: i32 bucket
 }
 
 struct OlapScan {
@@ -238,7 +239,7 @@ struct Join {
   // Empty or one.
   4: list<Expr> condition
   5: list<i32> outputs
-  6: bool is_broadcast
+  6: bool shares_table
 }
 
 struct FrameEdge {
@@ -254,12 +255,28 @@ struct WindowCall {
   4: FrameEdge frame_end
   5: i8 aggregate
   6: i64 nth
+  7: bool ignores_nulls
+  // Empty or one.
+  8: list<Expr> finish
 }
 
 struct Window {
   1: list<SortKey> keys
   2: i32 partition_keys
   3: list<WindowCall> calls
+}
+
+struct Unnest {
+  1: list<Expr> arrays
+  2: bool keeps_empty
+}
+
+struct MemberRead {
+  1: i32 column
+  2: list<ColumnDef> columns
+  3: list<Field> fields
+  4: string index
+  5: string time_zone
 }
 
 struct Sort {
@@ -288,6 +305,8 @@ union Step {
   12: Join join
   13: bool union_all
   14: Window window
+  15: Unnest unnest
+  16: MemberRead member_read
 }
 
 struct Node {
@@ -303,6 +322,7 @@ struct Fragment {
   2: list<Node> nodes
   3: i8 output
   4: i32 shuffle_keys
+  5: list<i32> stream_of_bucket
 }
 
 struct RemoteStream {
@@ -310,6 +330,7 @@ struct RemoteStream {
   2: i32 fragment
   3: i32 stream
   4: i32 driver
+  5: i32 exchange
 }
 
 struct Assignment {
@@ -319,6 +340,7 @@ struct Assignment {
   4: list<RemoteStream> inputs
   5: map<i32, list<TabletVersion>> tablets
   6: i32 first_driver
+  7: list<i32> scans_by_bucket
 }
 
 struct Task {

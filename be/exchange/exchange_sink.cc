@@ -8,10 +8,17 @@
 namespace trawl::be {
 namespace {
 
+bool HasStreamsByDriver(const plan::Task& task) {
+  return task.fragment.output == plan::Output::kSorted || task.fragment.output == plan::Output::kShared;
+}
+
 class ExchangeSink final : public Sink {
  public:
   ExchangeSink(OutputStreams streams, const plan::Fragment& fragment)
-      : streams_(std::move(streams)), shuffle_keys_(fragment.shuffle_keys) {
+      : streams_(std::move(streams)),
+        shuffle_keys_(fragment.shuffle_keys),
+        stream_of_bucket_(fragment.stream_of_bucket) {
+    for (int i = 0; fragment.stream_of_bucket.empty() && i < std::ssize(streams_); ++i) stream_of_bucket_.push_back(i);
     const bool shuffles = fragment.output == plan::Output::kShuffle && streams_.size() > 1;
     for (size_t i = 0; shuffles && i < streams_.size(); ++i) pending_.emplace_back(fragment.root.types);
   }
@@ -37,7 +44,8 @@ class ExchangeSink final : public Sink {
     }
     const Buffer<uint64_t> hashes = HashRows(batch, shuffle_keys_);
     std::vector<Selection> rows(streams_.size());
-    for (RowIndex row = 0; row < batch.rows; ++row) rows[ShareOf(hashes[row], streams_.size())].push_back(row);
+    for (RowIndex row = 0; row < batch.rows; ++row)
+      rows[stream_of_bucket_[ShareOf(hashes[row], stream_of_bucket_.size())]].push_back(row);
     for (size_t i = 0; i < streams_.size(); ++i) {
       pending_[i].AppendRows(batch, rows[i]);
       if (pending_[i].rows() >= kBatchRows || pending_[i].bytes() >= kMessageBytes) Flush(i);
@@ -58,6 +66,7 @@ class ExchangeSink final : public Sink {
 
   const OutputStreams streams_;
   const size_t shuffle_keys_;
+  std::vector<int> stream_of_bucket_;
   std::vector<BatchBuilder> pending_;  // for each stream of a shuffle, so that messages are not slivers
   bool has_left_waker_ = false;
 };
@@ -65,10 +74,10 @@ class ExchangeSink final : public Sink {
 }  // namespace
 
 OutputStreams MakeOutputStreams(const plan::Task& task, const std::shared_ptr<QueryState>& query) {
-  const int producers = task.fragment.output == plan::Output::kSorted ? 1 : task.assignment.drivers;
+  const int producers = HasStreamsByDriver(task) ? 1 : task.assignment.drivers;
   OutputStreams streams;
   for (int i = 0; i < task.assignment.output_streams; ++i) {
-    streams.push_back(std::make_shared<OutputStream>(query, producers));
+    streams.push_back(std::make_shared<OutputStream>(query, producers, task.fragment.output != plan::Output::kShared));
     query->OnAbort([weak = std::weak_ptr(streams.back())] {
       if (const std::shared_ptr<OutputStream> stream = weak.lock()) stream->WakeConsumer();
     });
@@ -76,9 +85,12 @@ OutputStreams MakeOutputStreams(const plan::Task& task, const std::shared_ptr<Qu
   return streams;
 }
 
-std::unique_ptr<Sink> MakeExchangeSink(const plan::Fragment& fragment, const OutputStreams& streams, int driver) {
-  return std::make_unique<ExchangeSink>(
-      fragment.output == plan::Output::kSorted ? OutputStreams{streams.at(driver)} : streams, fragment);
+std::unique_ptr<Sink> MakeExchangeSink(const plan::Task& task, const OutputStreams& streams, int driver) {
+  OutputStreams own;
+  for (int i = 0; i < std::ssize(streams); ++i) {
+    if (!HasStreamsByDriver(task) || i % task.assignment.drivers == driver) own.push_back(streams[i]);
+  }
+  return std::make_unique<ExchangeSink>(std::move(own), task.fragment);
 }
 
 }  // namespace trawl::be

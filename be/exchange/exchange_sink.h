@@ -11,6 +11,6 @@ namespace trawl::be {
 OutputStreams MakeOutputStreams(const plan::Task& task, const std::shared_ptr<QueryState>& query);
 
 // Where one of the task's drivers sends its rows.
-std::unique_ptr<Sink> MakeExchangeSink(const plan::Fragment& fragment, const OutputStreams& streams, int driver);
+std::unique_ptr<Sink> MakeExchangeSink(const plan::Task& task, const OutputStreams& streams, int driver);
 
 }  // namespace trawl::be

@@ -12,12 +12,13 @@ void OutputStream::AddProducerWaker(const Waker& waker) {
 Poll OutputStream::HasRoom() {
   const std::lock_guard lock(mutex_);
   if (is_closed_) return Poll::kDone;
-  return bytes_ < kFullBytes ? Poll::kReady : Poll::kBlocked;
+  return bytes_ < kFullBytes || !is_bounded_ ? Poll::kReady : Poll::kBlocked;
 }
 
 void OutputStream::Push(std::string batch) {
   std::unique_lock lock(mutex_);
   if (is_closed_) return;
+  if (!is_bounded_) query_->memory()->Charge(batch.size());
   bytes_ += batch.size();
   batches_.push_back(std::move(batch));
   lock.unlock();
@@ -42,6 +43,7 @@ Poll OutputStream::Pop(std::string& batch, const Waker& waker) {
   batch = std::move(batches_.front());
   batches_.pop_front();
   bytes_ -= batch.size();
+  if (!is_bounded_) query_->memory()->Release(batch.size());
   if (was_full && bytes_ < kFullBytes) WakeProducers(lock);
   return Poll::kReady;
 }
@@ -62,6 +64,7 @@ void OutputStream::Close() {
   std::unique_lock lock(mutex_);
   is_closed_ = true;
   batches_.clear();
+  if (!is_bounded_) query_->memory()->Release(std::exchange(bytes_, 0));
   const Waker dropped = std::exchange(consumer_waker_, nullptr);
   WakeProducers(lock);
 }

@@ -11,10 +11,12 @@
 
 namespace trawl::be {
 
-// Encoded batches on their way from some drivers to one remote consumer. Bounded and thread-safe.
+// Encoded batches on their way from some drivers to one remote consumer. Thread-safe.
 class OutputStream {
  public:
-  OutputStream(std::shared_ptr<QueryState> query, int producers) : query_(std::move(query)), producers_(producers) {}
+  // One that is not bounded never makes its producers wait, and is charged to the query instead.
+  OutputStream(std::shared_ptr<QueryState> query, int producers, bool is_bounded)
+      : query_(std::move(query)), is_bounded_(is_bounded), producers_(producers) {}
 
   const QueryState& query() const { return *query_; }
 
@@ -38,6 +40,7 @@ class OutputStream {
   void WakeProducers(std::unique_lock<std::mutex>& lock);
 
   const std::shared_ptr<QueryState> query_;
+  const bool is_bounded_;
   std::mutex mutex_;
   std::deque<std::string> batches_;     // guarded by mutex_
   size_t bytes_ = 0;                    // guarded by mutex_

@@ -95,7 +95,8 @@ struct TabletScanner::Shared {
   std::vector<Morsel> morsels;
   size_t kept_pages = 0;
   int64_t pruned_pages = 0;
-  std::atomic<size_t> next_morsel = 0;
+  std::vector<size_t> claims = {0};  // a source takes the morsels from one of these up to the next
+  std::atomic<size_t> next_claim = 0;
 };
 
 class TabletScanner::PageSource final : public Source {
@@ -167,9 +168,13 @@ class TabletScanner::PageSource final : public Source {
 
   bool HasPage() {
     while (reads_.empty()) {
-      const size_t next = shared_->next_morsel++;
-      if (next >= shared_->morsels.size()) return false;
-      morsel_ = &shared_->morsels[next];
+      if (next_morsel_ == claim_end_) {
+        const size_t claim = shared_->next_claim++;
+        if (claim + 1 >= shared_->claims.size()) return false;
+        next_morsel_ = shared_->claims[claim];
+        claim_end_ = shared_->claims[claim + 1];
+      }
+      morsel_ = &shared_->morsels[next_morsel_++];
       if (morsel_->index != nullptr && !shared_->index_covers) {
         LookUp();
       } else {
@@ -239,19 +244,26 @@ class TabletScanner::PageSource final : public Source {
   const std::shared_ptr<Shared> shared_;
   const olap::Scan& scan_;
   std::vector<Type> types_;
+  size_t next_morsel_ = 0;
+  size_t claim_end_ = 0;
   const Morsel* morsel_ = nullptr;
   std::deque<PageRead> reads_;  // what is left of morsel_
   int64_t column_pages_ = 0;    // read, and not yet counted
 };
 
 TabletScanner::TabletScanner(TabletStore& store, std::shared_ptr<const olap::Scan> scan,
-                             const std::vector<olap::TabletVersion>& tablets, std::shared_ptr<QueryState> query,
-                             int node)
+                             const std::vector<olap::TabletVersion>& tablets, bool is_by_bucket,
+                             std::shared_ptr<QueryState> query, int node)
     : shared_(new Shared{store.cache(), std::move(scan), std::move(query), node}) {
   shared_->PlanFilter();
-  for (const auto& [tablet, version] : tablets) {
-    shared_->versions.push_back(store.Get(tablet)->At(version));
+  std::vector<size_t>& claims = shared_->claims;
+  for (size_t i = 0; i < tablets.size(); ++i) {
+    const int64_t tablet = tablets[i].tablet;
+    shared_->versions.push_back(store.Get(tablet)->At(tablets[i].version));
     for (const RowsetPtr& rowset : shared_->versions.back()->rowsets) shared_->AddMorsels(tablet, *rowset);
+    while (!is_by_bucket && claims.back() < shared_->morsels.size()) claims.push_back(claims.back() + 1);
+    const bool ends_bucket = i + 1 == tablets.size() || tablets[i + 1].bucket != tablets[i].bucket;
+    if (ends_bucket && claims.back() < shared_->morsels.size()) claims.push_back(shared_->morsels.size());
   }
   shared_->query->profile().Add(node, "pruned_pages", shared_->pruned_pages);
 }

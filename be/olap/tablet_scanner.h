@@ -9,9 +9,11 @@ namespace trawl::be {
 // This backend's tablets of one scan. Its sources take their pages in turn, and may outlive it.
 class TabletScanner {
  public:
-  // Fails if a replica lacks its version.
+  // Fails if a replica lacks its version. If `is_by_bucket`, each source takes whole buckets, by which `tablets` are
+  // sorted.
   TabletScanner(TabletStore& store, std::shared_ptr<const olap::Scan> scan,
-                const std::vector<olap::TabletVersion>& tablets, std::shared_ptr<QueryState> query, int node);
+                const std::vector<olap::TabletVersion>& tablets, bool is_by_bucket, std::shared_ptr<QueryState> query,
+                int node);
 
   // Whether it has so few pages to read that one thread will soon be done.
   bool is_small() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "be/es/member_reader.h"
 #include "be/exchange/exchange_sink.h"
 #include "be/load/text_source.h"
 #include "be/olap/tablet_scanner.h"
@@ -58,24 +59,28 @@ bool QueryRunner::StartDrivers(const plan::Task& task, const std::shared_ptr<Que
               .first->second.MakeSource();
         },
         [&](const plan::OlapScan& step) {
-          return tablet_scanners.try_emplace(id, olap_.store, step.scan, assignment.tablets.at(id), state, id)
+          return tablet_scanners
+              .try_emplace(id, olap_.store, step.scan, assignment.tablets.at(id),
+                           std::ranges::count(assignment.scans_by_bucket, id) > 0, state, id)
               .first->second.MakeSource();
         },
         [&](const load::TextScan& step) { return MakeTextSource(step, FeedOf(task.query_id)); },
         [&](const auto&) { return exchange_.Open(leaf, assignment, driver, state); });
   };
-  const auto make_writer = [&](const plan::Write& step, const plan::Node& input, int driver) {
-    return MakeTabletWriter(step.write, input.types, assignment.first_driver + driver, *state, olap_.peers);
+  const auto make_operator = [&](const plan::Node& node, int driver) {
+    if (const auto* read = std::get_if<es::MemberRead>(&node.step)) return MakeMemberReader(*read);
+    return MakeTabletWriter(std::get<plan::Write>(node.step).write, node.inputs[0].types,
+                            assignment.first_driver + driver, *state, olap_.peers);
   };
-  plan::PipelineBuilder builder(state, make_source, make_writer);
-  bool is_small = false;
+  plan::PipelineBuilder builder(state, make_source, make_operator);
+  std::vector<std::unique_ptr<Driver>> drivers(assignment.drivers);
   for (int driver = 0; driver < assignment.drivers; ++driver) {
-    Pipeline pipeline = builder.Build(task.fragment.root, driver);
-    is_small = task.is_whole_query && tablet_scanners.size() == 1 && tablet_scanners.begin()->second.is_small();
-    scheduler_.Start(
-        std::make_unique<Driver>(state, std::move(pipeline), MakeExchangeSink(task.fragment, streams, driver)),
-        is_small);
+    drivers[driver] = std::make_unique<Driver>(state, builder.Build(task.fragment.root, driver),
+                                               MakeExchangeSink(task, streams, driver));
   }
+  const bool is_small =
+      task.is_whole_query && tablet_scanners.size() == 1 && tablet_scanners.begin()->second.is_small();
+  for (std::unique_ptr<Driver>& driver : drivers) scheduler_.Start(std::move(driver), is_small);
   return is_small;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <exception>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -80,6 +81,9 @@ class Error : public std::runtime_error {
   // The column whose value could not be read, if that is the cause.
   const std::string& column() const { return column_; }
 
+  // Where in the statement's text its cause is, if that is known.
+  std::optional<size_t> position;
+
  private:
   ErrorCode code_;
   std::string column_;
@@ -105,6 +109,17 @@ class DeferredFailure {
  private:
   std::exception_ptr failure_;
 };
+
+// Does `work`. If that fails at no known place in the statement, the place is `position`.
+template <typename Work>
+decltype(auto) AtPosition(std::optional<size_t> position, const Work& work) {
+  try {
+    return work();
+  } catch (Error& error) {
+    if (!error.position) error.position = position;
+    throw;
+  }
+}
 
 [[noreturn]] void FailWith(ErrorCode code, fmt::string_view format, fmt::format_args arguments);
 

@@ -135,6 +135,13 @@ Column Column::Repeat(size_t rows) const {
   return column;
 }
 
+Column WithNullAtEnd(const Column& column) {
+  ColumnBuilder copy(column.type());
+  copy.AppendColumn(column);
+  copy.AppendNull();
+  return copy.Finish();
+}
+
 Selection RowsBetween(size_t begin, size_t end) {
   Selection rows(end - begin);
   std::iota(rows.begin(), rows.end(), static_cast<RowIndex>(begin));

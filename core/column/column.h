@@ -164,6 +164,9 @@ class Column {
   bool constant_ = false;
 };
 
+// A flat copy, with one more row.
+Column WithNullAtEnd(const Column& column);
+
 // The rows from `begin` up to `end`.
 Selection RowsBetween(size_t begin, size_t end);
 inline Selection AllRows(size_t count) { return RowsBetween(0, count); }

@@ -138,6 +138,8 @@ class Mapping::Parser {
         AddObject(body, name + ".");
       } else {
         AddValueField(name, body);
+        if (type == "nested" && body.contains("properties"))
+          mapping_.nested_[name] = std::make_shared<const Mapping>(body, defaults_);
       }
     }
   }
@@ -251,6 +253,14 @@ class Mapping::Parser {
 Mapping::Mapping(const Json& mappings, const MappingDefaults& defaults) {
   const Json of_types = MergeTypes(mappings);
   const Parser parser(*this, of_types.is_null() ? mappings : of_types, defaults);
+}
+
+std::shared_ptr<const Mapping> Mapping::Nested(const std::string& name) const {
+  for (const auto& [path, mapping] : nested_) {
+    if (name == path) return mapping;
+    if (name.starts_with(path + ".")) return mapping->Nested(name.substr(path.size() + 1));
+  }
+  return nullptr;
 }
 
 Field Mapping::Resolve(const std::string& name, const std::string& index) const {

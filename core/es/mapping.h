@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -37,12 +38,16 @@ class Mapping {
   // The field of exactly this name in the index `index`. Meta-fields and fields that are not mapped are found too.
   Field Resolve(const std::string& name, const std::string& index) const;
 
+  // That of the objects of a `nested` field, which may be within another; null for any other field.
+  std::shared_ptr<const Mapping> Nested(const std::string& name) const;
+
  private:
   class Parser;
 
   std::map<std::string, Field> fields_;
   std::vector<const Field*> leaves_;
   std::set<std::string> array_hints_;
+  std::map<std::string, std::shared_ptr<const Mapping>> nested_;
   bool has_source_ = true;
   bool maps_every_field_ = true;
 };

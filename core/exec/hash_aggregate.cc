@@ -26,7 +26,11 @@ class Partition {
     }
   }
 
-  size_t bytes() const { return table_.bytes(); }
+  size_t bytes() const {
+    size_t total = table_.bytes();
+    for (const auto& accumulator : accumulators_) total += accumulator->bytes();
+    return total;
+  }
 
   // `batch` has the keys and then the arguments.
   void Add(const Batch& batch) { Accumulate(batch, key_count_ > 0 ? table_.FindOrAdd(batch) : Selection()); }

@@ -12,19 +12,17 @@ namespace {
 class HashJoin final : public Operator {
  public:
   HashJoin(JoinSpec spec, std::vector<Type> left_types, std::shared_ptr<JoinTable> right)
-      : spec_(std::move(spec)), left_types_(std::move(left_types)), right_(std::move(right)) {}
+      : spec_(std::move(spec)), left_types_(std::move(left_types)), right_(std::move(right)) {
+    if (MarksRightRows(spec_.kind)) right_->AddProber();
+  }
 
   bool MustWait(const Waker& waker) override {
-    if (!is_built_ && right_->Fill(waker)) {
-      is_built_ = true;
-      if (KeepsUnmatchedRight(spec_.kind)) right_matched_.resize(right_->rows().rows, 0);
-    }
+    is_built_ = is_built_ || right_->Fill(waker);
     return !is_built_;
   }
 
   bool WantsInput() const override {
-    const bool needs_match =
-        spec_.kind == JoinKind::kInner || spec_.kind == JoinKind::kSemi || spec_.kind == JoinKind::kRight;
+    const bool needs_match = spec_.kind == JoinKind::kSemi || IsDoneWithPairs();
     return !needs_match || right_->rows().rows > 0;
   }
 
@@ -38,19 +36,25 @@ class HashJoin final : public Operator {
     }
     left_matched_ = Buffer<uint8_t>(left_.rows, 0);
     row_ = member_ = 0;
-    if (GivesRightColumns(spec_.kind) || spec_.condition) return;
+    if (WantsAllPairs() || spec_.condition) return;
     for (; row_ < left_.rows; ++row_) left_matched_[row_] = groups_[row_] != GroupTable::kNoGroup;
   }
 
-  void Finish() override { is_finished_ = true; }
+  void Finish() override { concludes_right_ = MarksRightRows(spec_.kind) && right_->FinishProber(); }
 
   std::optional<Batch> Next() override {
     if (row_ < left_.rows) return NextPairs();
     if (left_.rows > 0) return ConcludeLeft(std::exchange(left_, {}));
-    return is_finished_ && next_right_row_ < right_matched_.size() ? std::optional(NextUnmatchedRight()) : std::nullopt;
+    return concludes_right_ && next_right_row_ < right_->rows().rows ? std::optional(ConcludeRight()) : std::nullopt;
   }
 
  private:
+  bool WantsAllPairs() const { return GivesRightColumns(spec_.kind) || MarksRightRows(spec_.kind); }
+  // Whether a left row has no part in the result beyond its pairs.
+  bool IsDoneWithPairs() const {
+    return spec_.kind == JoinKind::kInner || (MarksRightRows(spec_.kind) && spec_.kind != JoinKind::kFull);
+  }
+
   static Batch Beside(Batch left, const Batch& right) {
     left.columns.insert(left.columns.end(), right.columns.begin(), right.columns.end());
     return left;
@@ -71,7 +75,7 @@ class HashJoin final : public Operator {
 
   // Up to a batch of the pairs with equal keys.
   void TakeCandidates(Selection& lefts, Selection& rights) {
-    const bool wants_all = GivesRightColumns(spec_.kind);
+    const bool wants_all = WantsAllPairs();
     lefts.resize(kBatchRows);
     rights.resize(kBatchRows);
     size_t count = 0;
@@ -100,14 +104,14 @@ class HashJoin final : public Operator {
     for (size_t i = 0; spec_.kind != JoinKind::kInner && i < kept.size(); ++i) {
       if (std::exchange(left_matched_[(*left_rows)[kept[i]]], 1) != 0 && spec_.kind == JoinKind::kSingle)
         Fail(ErrorCode::kSeveralValues, "Subquery returns more than 1 row");
-      if (!right_matched_.empty()) right_matched_[(*right_rows)[kept[i]]] = 1;
+      if (MarksRightRows(spec_.kind)) right_->Mark((*right_rows)[kept[i]]);
     }
     if (!GivesRightColumns(spec_.kind)) return {};
     return kept.size() == pairs.rows ? Output(pairs) : Output(pairs).Take(Share(std::move(kept)));
   }
 
   Batch ConcludeLeft(Batch left) const {
-    if (spec_.kind == JoinKind::kInner || spec_.kind == JoinKind::kRight) return {};
+    if (IsDoneWithPairs()) return {};
     if (spec_.kind == JoinKind::kMark) {
       ColumnBuilder marks(kBoolean);
       std::ranges::copy(left_matched_, marks.Resize<uint8_t>(left.rows));
@@ -124,10 +128,10 @@ class HashJoin final : public Operator {
     return Output(Beside(left, Nulls(right_types, left.rows))).Take(Share(std::move(rows)));
   }
 
-  Batch NextUnmatchedRight() {
+  Batch ConcludeRight() {
     Selection rows;
-    for (; next_right_row_ < right_matched_.size() && rows.size() < kBatchRows; ++next_right_row_) {
-      if (right_matched_[next_right_row_] == 0) rows.push_back(next_right_row_);
+    for (; next_right_row_ < right_->rows().rows && rows.size() < kBatchRows; ++next_right_row_) {
+      if (right_->IsMarked(next_right_row_) == (spec_.kind == JoinKind::kRightSemi)) rows.push_back(next_right_row_);
     }
     const Batch right = right_->rows().Take(Share(std::move(rows)));
     return Output(Beside(Nulls(left_types_, right.rows), right));
@@ -137,7 +141,6 @@ class HashJoin final : public Operator {
   const std::vector<Type> left_types_;
   const std::shared_ptr<JoinTable> right_;
   bool is_built_ = false;
-  bool is_finished_ = false;
 
   Batch left_;  // the batch in hand, and how far it has come
   Selection groups_;
@@ -145,7 +148,7 @@ class HashJoin final : public Operator {
   RowIndex row_ = 0;
   size_t member_ = 0;
 
-  Buffer<uint8_t> right_matched_;  // empty unless unmatched rows are kept
+  bool concludes_right_ = false;
   RowIndex next_right_row_ = 0;
 };
 

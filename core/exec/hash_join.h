@@ -13,13 +13,19 @@ enum class JoinKind : uint8_t {
   kLeft,
   kRight,
   kFull,
-  kSingle,  // as kLeft, but a second match is an error
-  kSemi,    // the left rows that have a match
-  kAnti,    // those that have none
-  kMark,    // all of them, and whether each has one
+  kSingle,     // as kLeft, but a second match is an error
+  kSemi,       // the left rows that have a match
+  kAnti,       // those that have none
+  kMark,       // all of them, and whether each has one
+  kRightSemi,  // these two give right rows, for where those are the fewer
+  kRightAnti,
 };
 
 inline bool GivesRightColumns(JoinKind kind) { return kind <= JoinKind::kSingle; }
+// Those whose right rows must each be in only one table.
+inline bool MarksRightRows(JoinKind kind) {
+  return kind == JoinKind::kRight || kind == JoinKind::kFull || kind >= JoinKind::kRightSemi;
+}
 inline bool KeepsUnmatchedRight(JoinKind kind) { return kind == JoinKind::kRight || kind == JoinKind::kFull; }
 
 // Both inputs begin with their keys. Positions count the left's columns, and then the right's or the mark.
@@ -29,7 +35,7 @@ struct JoinSpec {
   size_t null_safe_keys = 0;  // the first ones, in which NULL equals NULL
   std::optional<ExprPtr> condition;
   std::vector<size_t> outputs;
-  bool is_broadcast = false;  // a backend's drivers share one table; never where that keeps unmatched rows
+  bool shares_table = false;  // among a backend's drivers
 };
 
 std::unique_ptr<Operator> MakeHashJoin(const JoinSpec& spec, std::vector<Type> left_types,

@@ -64,6 +64,7 @@ void JoinTable::Index() {
   members_.resize(rows_.rows);
   for (size_t row = rows_.rows; row-- > 0;) members_[--group_starts_[group_of_row_[row]]] = row;
   group_of_row_ = {};
+  if (probers_ > 0) marks_.resize(rows_.rows, false);
   is_full_ = true;
 }
 

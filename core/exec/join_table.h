@@ -24,6 +24,13 @@ class JoinTable {
     return {members_.data() + group_starts_[group], members_.data() + group_starts_[group + 1]};
   }
 
+  // For joins that mark its rows. Each prober is added before any runs. The last to finish is told so, and may then
+  // read the marks.
+  void AddProber() { ++probers_; }
+  bool FinishProber() { return --probers_ == 0; }
+  void Mark(RowIndex row) { std::atomic_ref(marks_[row]).store(true, std::memory_order_relaxed); }
+  bool IsMarked(RowIndex row) const { return marks_[row]; }
+
  private:
   class Waiters;
 
@@ -32,6 +39,7 @@ class JoinTable {
   const size_t key_count_;
   const std::shared_ptr<Waiters> waiters_;
   std::atomic<bool> is_full_ = false;
+  std::atomic<int> probers_ = 0;
 
   std::mutex mutex_;  // guards the rest until it is full
   std::unique_ptr<Source> input_;
@@ -41,6 +49,7 @@ class JoinTable {
   Batch rows_;
   Selection group_starts_;  // in members_, and then its end
   Selection members_;
+  Buffer<bool> marks_;
 };
 
 }  // namespace trawl

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/base/search.h"
+#include "core/expr/evaluate.h"
 
 namespace trawl {
 namespace {
@@ -11,6 +12,8 @@ namespace {
 struct Rows {
   RowIndex begin;
   RowIndex end;
+
+  bool operator==(const Rows&) const = default;
 };
 
 // Aggregates each `width` values in a row into one.
@@ -50,6 +53,39 @@ Column AggregateFrames(AggregateKind kind, const Column& values, Buffer<Rows> fr
   }
 }
 
+Column Finished(const WindowCall& call, const Column& states) {
+  return call.finish ? Evaluate(**call.finish, {{states}, states.size()}) : states;
+}
+
+// For states that grow with their rows, of which a tree would hold too many.
+Column AggregateEachFrame(const WindowCall& call, const Column& values, const Buffer<Rows>& frames,
+                          const QueryState& query) {
+  ColumnBuilder results(call.finish.value()->type);
+  for (const Rows& frame : frames) {
+    query.ThrowIfAborted();
+    const std::unique_ptr<Accumulator> state = Accumulator::Make(call.aggregate, values.type());
+    state->GrowTo(1);
+    state->Update(values.Take(SelectRange(frame.begin, frame.end)), {});
+    results.AppendColumn(Finished(call, state->Finish()));
+  }
+  return results.Finish();
+}
+
+// Neighbours often have one frame, as all of a partition do when there is no order.
+Column Aggregate(const WindowCall& call, const Column& values, Buffer<Rows> frames, const QueryState& query) {
+  Selection frame_of_row(frames.size());
+  size_t count = 0;
+  for (size_t row = 0; row < frames.size(); ++row) {
+    if (count == 0 || frames[row] != frames[count - 1]) frames[count++] = frames[row];
+    frame_of_row[row] = count - 1;
+  }
+  frames.resize(count);
+  const Column results = call.aggregate >= AggregateKind::kSketch
+                             ? AggregateEachFrame(call, values, frames, query)
+                             : Finished(call, AggregateFrames(call.aggregate, values, std::move(frames), query));
+  return results.Take(Share(std::move(frame_of_row)));
+}
+
 template <typename Number>
 Column Numbers(size_t rows, const Number& number_of) {
   ColumnBuilder numbers(kBigInt);
@@ -80,7 +116,7 @@ class Partitions {
     if (call.kind != WindowCall::Kind::kAggregate) return Pick(call, values, frames);
     if (call.aggregate == AggregateKind::kCount && !values.may_have_nulls())
       return Numbers(rows_.rows, [&](size_t row) { return frames[row].end - frames[row].begin; });
-    return AggregateFrames(call.aggregate, values, std::move(frames), query);
+    return Aggregate(call, values, std::move(frames), query);
   }
 
  private:
@@ -126,16 +162,20 @@ class Partitions {
   }
 
   static Column Pick(const WindowCall& call, const Column& values, const Buffer<Rows>& frames) {
-    ColumnBuilder with_null(values.type());
-    with_null.AppendColumn(values);
-    with_null.AppendNull();
+    Selection candidates;
+    Selection candidates_before(values.size() + 1, 0);  // each row
+    for (RowIndex row = 0; row < values.size(); ++row) {
+      if (!call.ignores_nulls || !values.IsNull(row)) candidates.push_back(row);
+      candidates_before[row + 1] = candidates.size();
+    }
     Selection picks(frames.size());
     for (size_t row = 0; row < frames.size(); ++row) {
-      const int64_t size = frames[row].end - frames[row].begin;
-      const int64_t nth = call.kind == WindowCall::Kind::kLastValue ? size : call.nth;
-      picks[row] = size > 0 && nth <= size ? frames[row].begin + nth - 1 : values.size();
+      const int64_t begin = candidates_before[frames[row].begin];
+      const int64_t end = candidates_before[frames[row].end];
+      const int64_t pick = call.kind == WindowCall::Kind::kLastValue ? end - call.nth : begin + call.nth - 1;
+      picks[row] = pick >= begin && pick < end ? candidates[pick] : values.size();
     }
-    return with_null.Finish().Take(Share(std::move(picks)));
+    return WithNullAtEnd(values).Take(Share(std::move(picks)));
   }
 
   const Batch& rows_;

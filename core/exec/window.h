@@ -1,12 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/exec/operator.h"
 #include "core/exec/query_state.h"
 #include "core/exec/row_order.h"
 #include "core/expr/aggregate.h"
+#include "core/expr/expr.h"
 
 namespace trawl {
 
@@ -35,7 +37,9 @@ struct WindowCall {
   FrameEdge begin;
   FrameEdge end;
   AggregateKind aggregate = AggregateKind::kCount;
-  int64_t nth = 1;
+  int64_t nth = 1;  // a kLastValue counts from the frame's end
+  bool ignores_nulls = false;
+  std::optional<ExprPtr> finish;  // makes the result of an aggregate's state, which is its column 0
 
   bool operator==(const WindowCall&) const = default;
 };

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/expr/aggregates/states.h"
 #include "core/expr/function.h"
 
 namespace trawl {
@@ -121,12 +122,13 @@ std::unique_ptr<Accumulator> Fold(Type result, Rule rule) {
 }  // namespace
 
 std::string_view AggregateName(AggregateKind kind) {
-  constexpr std::array<std::string_view, 5> kNames = {"count", "sum_counts", "sum", "min", "max"};
+  constexpr std::array kNames = {"count", "sum_counts", "sum", "min", "max", "moments", "sketch", "list"};
   return kNames.at(static_cast<size_t>(kind));
 }
 
 Type AggregateType(AggregateKind kind, Type argument) {
   if (kind == AggregateKind::kMin || kind == AggregateKind::kMax) return argument;
+  if (kind > AggregateKind::kMax) return kString;
   if (kind != AggregateKind::kSum) return kBigInt;
   if (argument.is_floating()) return kDouble;
   return argument.is_decimal() ? Type::Decimal(kMaxDecimalDigits, argument.scale) : kLargeInt;
@@ -143,6 +145,12 @@ std::unique_ptr<Accumulator> Accumulator::Make(AggregateKind kind, Type argument
       if (argument.is_floating()) return Fold<double, double>(result, FloatingSumRule());
       if (argument.physical() == Physical::kInt64) return Fold<int64_t, Int128>(result, ExactSumRule{result});
       return Fold<Int128, Int128>(result, ExactSumRule{result});
+    case AggregateKind::kMoments:
+      return MakeMomentsAccumulator();
+    case AggregateKind::kSketch:
+      return MakeSketchAccumulator();
+    case AggregateKind::kList:
+      return MakeListAccumulator();
     case AggregateKind::kMin:
     case AggregateKind::kMax:
       break;

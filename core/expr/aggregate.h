@@ -16,6 +16,10 @@ enum class AggregateKind : uint8_t {
   kSum,
   kMin,
   kMax,
+  // These give a state in bytes: see aggregates/states.h.
+  kMoments,
+  kSketch,
+  kList,
 };
 
 std::string_view AggregateName(AggregateKind kind);
@@ -36,6 +40,17 @@ class Accumulator {
   // Row i belongs to `groups[i]`, or to group 0 if `groups` is empty.
   virtual void Update(const Column& values, std::span<const RowIndex> groups) = 0;
   virtual Column Finish() = 0;
+  // What it holds beyond a fixed size for each group.
+  virtual size_t bytes() const { return 0; }
+
+ protected:
+  template <typename T, typename Visit>
+  static void ForEachValue(const Column& values, std::span<const RowIndex> groups, Visit visit) {
+    const ColumnView<T> view = values.view<T>();
+    for (size_t row = 0; row < values.size(); ++row) {
+      if (!view.is_null(row)) visit(groups.empty() ? 0 : groups[row], view[row]);
+    }
+  }
 };
 
 }  // namespace trawl

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/column/format.h"
 
 namespace trawl {
@@ -10,7 +11,8 @@ namespace {
 
 bool IsInfix(const Expr& expr) {
   return expr.kind == ExprKind::kCall && expr.children.size() == 2 &&
-         (!IsLetter(expr.function[0]) || expr.is_call("like") || expr.is_call("regexp") || expr.is_call("div"));
+         ((!IsLetter(expr.function[0]) && expr.function[0] != '$') || expr.is_call("like") || expr.is_call("regexp") ||
+          expr.is_call("div"));
 }
 
 class SqlWriter {
@@ -42,6 +44,7 @@ class SqlWriter {
     std::string text = ToText(expr.value, expr.type);
     if (expr.is_null()) return text;
     if (expr.type == kBoolean) return text == "1" ? "TRUE" : "FALSE";
+    if (!IsValidUtf8(text)) return "<bytes>";
     return expr.type.is_numeric() ? text : QuoteString(text);
   }
 

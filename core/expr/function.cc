@@ -6,8 +6,19 @@
 #include "core/expr/functions/families.h"
 
 namespace trawl {
+namespace {
+
+// Pairs the arguments up as a balanced tree, so that a long list is not a deep expression.
+ExprPtr Tournament(const std::string& name, Arguments operands) {
+  if (operands.size() == 1) return operands[0];
+  const size_t half = operands.size() / 2;
+  return MakeCall(name, {Tournament(name, operands.first(half)), Tournament(name, operands.subspan(half))});
+}
+
+}  // namespace
 
 void FunctionRegistry::Add(Function function) {
+  function.family = family_;
   std::string name = function.name;
   functions_.emplace(std::move(name), std::move(function));
 }
@@ -29,6 +40,10 @@ void FunctionRegistry::AddDefault(const std::string& name, size_t given, ExprPtr
   });
 }
 
+void FunctionRegistry::AddFold(const std::string& name) {
+  AddExpansion(name, {3, Arity::kAny}, [name](const ExprList& all) { return Tournament(name, all); });
+}
+
 void FunctionRegistry::AddAlias(const std::string& alias, const std::string& name) {
   for (auto it = functions_.lower_bound(name); it != functions_.end() && it->first == name; ++it) {
     functions_.emplace(alias, it->second);
@@ -38,7 +53,10 @@ void FunctionRegistry::AddAlias(const std::string& alias, const std::string& nam
 const FunctionRegistry& BuiltInFunctions() {
   static const FunctionRegistry registry = [] {
     FunctionRegistry all;
-    for (const auto add : kFunctionFamilies) add(all);
+    for (const FunctionFamily& family : kFunctionFamilies) {
+      all.BeginFamily(family.name);
+      family.add(all);
+    }
     return all;
   }();
   return registry;
@@ -48,12 +66,10 @@ const Function& FindFunction(std::string_view name, size_t argument_count) {
   const auto& functions = BuiltInFunctions().functions();
   const auto [first, last] = functions.equal_range(name);
   for (auto it = first; it != last; ++it) {
-    if (argument_count >= it->second.arity.min && argument_count <= it->second.arity.max) return it->second;
+    if (it->second.arity.Allows(argument_count)) return it->second;
   }
-  if (first != last) Fail(ErrorCode::kArgumentCount, "Incorrect parameter count in the call to function '{}'", name);
-  std::vector<std::string> names;
-  for (const auto& [known, function] : functions) names.push_back(known);
-  Fail(ErrorCode::kUnknownFunction, "FUNCTION {} does not exist{}", Abbreviate(name), SuggestNearest(name, names));
+  if (first != last) FailArgumentCount(name);
+  Fail(ErrorCode::kUnknownFunction, "FUNCTION {} does not exist", Abbreviate(name));
 }
 
 const Value& ConstantArgument(Arguments arguments, size_t index, std::string_view function) {
@@ -61,6 +77,18 @@ const Value& ConstantArgument(Arguments arguments, size_t index, std::string_vie
     Fail(ErrorCode::kBadArguments, "Argument {} of {} must be a constant", index + 1, function);
   }
   return arguments[index]->value;
+}
+
+void CheckResultSize(size_t bytes) {
+  if (bytes > kMaxResultBytes) Fail(ErrorCode::kOutOfRange, "A string result is longer than {} bytes", kMaxResultBytes);
+}
+
+void CheckHasOrder(Type type) {
+  if (type.is_json_text()) Fail(ErrorCode::kBadArguments, "Values of type {} have no order", type.ToString());
+}
+
+void FailArgumentCount(std::string_view function) {
+  Fail(ErrorCode::kArgumentCount, "Incorrect parameter count in the call to function '{}'", function);
 }
 
 void FailOutOfRange(Type type, std::string_view operation) {

@@ -12,6 +12,7 @@ namespace trawl::olap {
 struct TabletVersion {
   int64_t tablet = 0;
   int64_t version = 0;
+  size_t bucket = 0;
 };
 
 // What the frontend has decided about a read of an OLAP table.

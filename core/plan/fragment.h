@@ -6,11 +6,13 @@
 #include <vector>
 
 #include "core/base/address.h"
+#include "core/es/members.h"
 #include "core/es/scan.h"
 #include "core/exec/hash_aggregate.h"
 #include "core/exec/hash_join.h"
 #include "core/exec/profile.h"
 #include "core/exec/sort.h"
+#include "core/exec/unnest.h"
 #include "core/exec/window.h"
 #include "core/load/text_format.h"
 #include "core/olap/scan.h"
@@ -64,7 +66,7 @@ struct Write {
 };
 
 using Step = std::variant<EsScan, OlapScan, load::TextScan, Values, Exchange, Filter, Project, JoinSpec, Union,
-                          AggregateSpec, WindowSpec, Sort, Limit, Write>;
+                          AggregateSpec, WindowSpec, UnnestSpec, es::MemberRead, Sort, Limit, Write>;
 
 struct Node {
   int id = 0;  // unique in the query
@@ -80,6 +82,7 @@ enum class Output : uint8_t {
   kSorted,     // a stream for each driver, so that each stays in order
   kBroadcast,  // a stream for each backend of the consumer, with all of the rows
   kShuffle,    // a stream for each driver of the consumer, by a hash of the first columns
+  kShared,     // a stream for each driver and each use, which holds what its reader is not ready for
 };
 
 // The part of a plan between two exchanges.
@@ -88,13 +91,15 @@ struct Fragment {
   Node root;
   Output output = Output::kGather;
   size_t shuffle_keys = 0;
+  std::vector<int> stream_of_bucket;  // if a shuffle follows the buckets of a table
 };
 
-// One output stream of a fragment on one backend, and the driver that reads it.
+// One output stream of a fragment on one backend, and the node and the driver that read it.
 struct RemoteStream {
   Address backend;  // its data port
   int fragment;
   int stream;
+  int exchange;
   int driver;
 };
 
@@ -105,7 +110,8 @@ struct Assignment {
   std::map<int, std::vector<es::Split>> splits;             // by scan node
   std::map<int, std::vector<olap::TabletVersion>> tablets;  // likewise
   std::vector<RemoteStream> inputs;
-  int first_driver = 0;  // its number among all of the fragment's; set where that matters
+  std::vector<int> scans_by_bucket;  // those in which one driver reads all of a bucket
+  int first_driver = 0;              // its number among all of the fragment's; set where that matters
 };
 
 // What a backend is asked to run.

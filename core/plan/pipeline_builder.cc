@@ -14,7 +14,7 @@ std::unique_ptr<Source> PipelineBuilder::SourceOf(const Node& node, int driver) 
 std::unique_ptr<Operator> PipelineBuilder::Join(const JoinSpec& join, const Node& node, int driver) {
   const Node& right = node.inputs.at(1);
   std::shared_ptr<JoinTable>& table = join_tables_[node.id];
-  if (!table || !join.is_broadcast)
+  if (!table || !join.shares_table)
     table = std::make_shared<JoinTable>(SourceOf(right, driver), right.types, join.keys);
   return MakeHashJoin(join, node.inputs[0].types, table);
 }
@@ -37,8 +37,11 @@ Pipeline PipelineBuilder::Build(const Node& root, int driver) {
       [&](const WindowSpec& window) { return MakeWindow(root.inputs[0].types, window, *query_); },
       [&](const Sort& sort) { return MakeSort(root.types, sort.keys, sort.limit, *query_); },
       [](const Limit& limit) { return MakeLimit(limit.offset, limit.count); },
-      [&](const Write& write) { return make_writer_(write, root.inputs[0], driver); },
-      [](const auto&) -> std::unique_ptr<Operator> { Fail(ErrorCode::kOther, "A source in the plan has an input"); });
+      [](const UnnestSpec& unnest) { return MakeUnnest(unnest); },
+      [&](const auto&) {
+        if (!make_operator_) Fail(ErrorCode::kBackendLost, "No backend is alive");
+        return make_operator_(root, driver);
+      });
   pipeline.stages.push_back({root.id, std::move(step)});
   return pipeline;
 }

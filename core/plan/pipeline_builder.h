@@ -13,13 +13,13 @@ class PipelineBuilder {
  public:
   // Makes the source for a scan or an exchange, which each daemon does in its own way.
   using SourceMaker = std::function<std::unique_ptr<Source>(const Node& leaf, int driver)>;
-  // Makes the operator of a Write, which only a backend can.
-  using WriterMaker = std::function<std::unique_ptr<Operator>(const Write& write, const Node& input, int driver)>;
+  // Makes the operators that only a backend has.
+  using OperatorMaker = std::function<std::unique_ptr<Operator>(const Node& node, int driver)>;
 
-  PipelineBuilder(std::shared_ptr<QueryState> query, SourceMaker make_source, WriterMaker make_writer = nullptr)
-      : query_(std::move(query)), make_source_(std::move(make_source)), make_writer_(std::move(make_writer)) {}
+  PipelineBuilder(std::shared_ptr<QueryState> query, SourceMaker make_source, OperatorMaker make_operator = nullptr)
+      : query_(std::move(query)), make_source_(std::move(make_source)), make_operator_(std::move(make_operator)) {}
 
-  // Drivers are built in order, from 0.
+  // Drivers are built in order, from 0, and all before any runs.
   Pipeline Build(const Node& root, int driver);
 
  private:
@@ -28,7 +28,7 @@ class PipelineBuilder {
 
   const std::shared_ptr<QueryState> query_;
   const SourceMaker make_source_;
-  const WriterMaker make_writer_;
+  const OperatorMaker make_operator_;
   std::map<int, std::shared_ptr<JoinTable>> join_tables_;  // the latest of each node
 };
 

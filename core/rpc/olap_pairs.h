@@ -14,6 +14,7 @@ void Pair(auto link, Is<olap::Field> auto& ours, auto& sent) {
 }
 
 void Pair(auto link, Is<olap::TabletVersion> auto& ours, auto& sent) {
+  link(ours.bucket, sent.bucket);
   link(ours.tablet, sent.tablet);
   link(ours.version, sent.version);
 }

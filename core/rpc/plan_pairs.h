@@ -145,7 +145,7 @@ void Pair(auto link, Is<JoinSpec> auto& ours, auto& sent) {
   link(ours.null_safe_keys, sent.null_safe_keys);
   link(ours.condition, sent.condition);
   link(ours.outputs, sent.outputs);
-  link(ours.is_broadcast, sent.is_broadcast);
+  link(ours.shares_table, sent.shares_table);
 }
 
 void Pair(auto link, Is<FrameEdge> auto& ours, auto& sent) {
@@ -161,12 +161,27 @@ void Pair(auto link, Is<WindowCall> auto& ours, auto& sent) {
   link(ours.end, sent.frame_end);
   link(ours.aggregate, sent.aggregate);
   link(ours.nth, sent.nth);
+  link(ours.ignores_nulls, sent.ignores_nulls);
+  link(ours.finish, sent.finish);
 }
 
 void Pair(auto link, Is<WindowSpec> auto& ours, auto& sent) {
   link(ours.keys, sent.keys);
   link(ours.partition_keys, sent.partition_keys);
   link(ours.calls, sent.calls);
+}
+
+void Pair(auto link, Is<UnnestSpec> auto& ours, auto& sent) {
+  link(ours.arrays, sent.arrays);
+  link(ours.keeps_empty, sent.keeps_empty);
+}
+
+void Pair(auto link, Is<es::MemberRead> auto& ours, auto& sent) {
+  link(ours.column, sent.column);
+  link(ours.members.columns, sent.columns);
+  link(ours.members.fields, sent.fields);
+  link(ours.members.index, sent.index);
+  link(ours.members.time_zone, sent.time_zone);
 }
 
 void Pair(auto link, Is<plan::Sort> auto& ours, auto& sent) {
@@ -184,12 +199,14 @@ void Pair(auto link, Is<plan::Fragment> auto& ours, auto& sent) {
   link(ours.root, sent.nodes);
   link(ours.output, sent.output);
   link(ours.shuffle_keys, sent.shuffle_keys);
+  link(ours.stream_of_bucket, sent.stream_of_bucket);
 }
 
 void Pair(auto link, Is<plan::RemoteStream> auto& ours, auto& sent) {
   link(ours.backend, sent.backend);
   link(ours.fragment, sent.fragment);
   link(ours.stream, sent.stream);
+  link(ours.exchange, sent.exchange);
   link(ours.driver, sent.driver);
 }
 
@@ -200,6 +217,7 @@ void Pair(auto link, Is<plan::Assignment> auto& ours, auto& sent) {
   link(ours.tablets, sent.tablets);
   link(ours.inputs, sent.inputs);
   link(ours.first_driver, sent.first_driver);
+  link(ours.scans_by_bucket, sent.scans_by_bucket);
 }
 
 void Pair(auto link, Is<plan::Task> auto& ours, auto& sent) {

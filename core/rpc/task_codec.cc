@@ -37,6 +37,8 @@ plan::Step ReadStep(const wire::Step& step) {
   if (step.__isset.union_all) return plan::Union();
   if (step.__isset.aggregate) return FromWire<AggregateSpec>(step.aggregate);
   if (step.__isset.window) return FromWire<WindowSpec>(step.window);
+  if (step.__isset.unnest) return FromWire<UnnestSpec>(step.unnest);
+  if (step.__isset.member_read) return FromWire<es::MemberRead>(step.member_read);
   if (step.__isset.sort) return FromWire<plan::Sort>(step.sort);
   if (step.__isset.limit) return FromWire<plan::Limit>(step.limit);
   if (step.__isset.write_rows) return plan::Write{Shared<olap::Write>(step.write_rows)};
@@ -89,6 +91,8 @@ void Encoder::operator()(const plan::Node& node, std::vector<wire::Node>& sent) 
       [&](const plan::Union&) { step.__set_union_all(true); },
       [&](const AggregateSpec& aggregate) { (*this)(aggregate, step.aggregate); step.__isset.aggregate = true; },
       [&](const WindowSpec& window) { (*this)(window, step.window); step.__isset.window = true; },
+      [&](const UnnestSpec& unnest) { (*this)(unnest, step.unnest); step.__isset.unnest = true; },
+      [&](const es::MemberRead& read) { (*this)(read, step.member_read); step.__isset.member_read = true; },
       [&](const plan::Sort& sort) { (*this)(sort, step.sort); step.__isset.sort = true; },
       [&](const plan::Limit& limit) { (*this)(limit, step.limit); step.__isset.limit = true; },
       [&](const plan::Write& write) { (*this)(*write.write, step.write_rows); step.__isset.write_rows = true; });

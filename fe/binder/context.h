@@ -15,6 +15,7 @@ struct NamedQuery {
   const sql::TableReference* definition;
   std::shared_ptr<const NamedQuery> earlier;  // these two are what it can see
   OuterFinder find_outer;
+  size_t shared_id;
 };
 
 // What a query has from the statement round it.
@@ -46,6 +47,12 @@ BoundQuery BindQueryOver(BoundTables tables, const sql::Select& select, const Co
 // from_binder.cc
 BoundTables BindFrom(const sql::TableReference& from, const Context& context,
                      std::shared_ptr<const Table> table = nullptr);
+
+// Gives the columns of `table` those names, if there are any.
+void Rename(std::vector<NamedColumn>& columns, const std::string& table, const std::vector<std::string>& names);
+
+// unnest_binder.cc. It is a query of its own, which uses the tables `beside` it as it would outer ones.
+BoundTables BindUnnest(const sql::TableReference& from, const Scope& beside, const Context& context);
 
 // set_binder.cc
 BoundQuery BindSetOperation(const sql::SetOperation& operation, const Context& context);

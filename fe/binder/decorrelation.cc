@@ -23,30 +23,54 @@ ExprPtr AfterOuterJoin(const ExprPtr& expr, const logical::Aggregate& aggregate)
   });
 }
 
-// A copy of a plan must give every row that the plan does, but a LIMIT may choose others, so it goes. `may_grow` says
-// that more rows here take none away above.
-void MakeCopyComplete(NodePtr& node, bool may_grow) {
-  const auto* scan = node->As<logical::Scan>();
-  const bool is_limit = node->As<logical::Limit>() != nullptr;
-  const char* culprit = is_limit && !may_grow ? "a LIMIT" : nullptr;
-  if (scan != nullptr && scan->table->is_live()) culprit = "an Elasticsearch table";
-  if (node->As<logical::Window>() != nullptr) culprit = "a window function";
-  if (culprit != nullptr) {
-    Fail(ErrorCode::kNotSupported,
-         "This subquery needs the outer query's rows twice, and {} may give others the second time. Tie it to the "
-         "outer query by equalities in its WHERE",
-         culprit);
+// Puts an UNNEST that stands alone on the table that it uses, so that joins need not wait for it.
+bool TryUnnestInPlace(const logical::Join& join, NodePtr& subquery, NodePtr& outer) {
+  auto* unnest = subquery->As<logical::Unnest>();
+  if (unnest == nullptr || subquery->input().As<logical::Values>() == nullptr || join.kind > JoinKind::kLeft ||
+      !join.conditions.empty())
+    return false;
+  unnest->spec.keeps_empty = join.kind == JoinKind::kLeft;
+  const ColumnSet used = logical::FreeColumns(*subquery);
+  NodePtr* place = &outer;
+  while ((*place)->As<logical::Join>() != nullptr && (*place)->As<logical::Join>()->kind == JoinKind::kInner) {
+    const auto side = std::ranges::find_if(
+        (*place)->inputs, [&](const NodePtr& input) { return std::ranges::includes(input->output_set(), used); });
+    if (side == (*place)->inputs.end()) break;
+    place = &*side;
   }
-  const auto* join = node->As<logical::Join>();
-  may_grow &= node->As<logical::Aggregate>() == nullptr && (join == nullptr || join->kind == JoinKind::kInner);
-  for (NodePtr& input : node->inputs) MakeCopyComplete(input, may_grow);
-  if (is_limit) node = std::move(node->inputs[0]);
+  subquery->inputs[0] = std::move(*place);
+  *place = std::move(subquery);
+  return true;
+}
+
+// A LIMIT becomes a test of row numbers, which can start again for each outer row.
+void NumberInPlaceOfLimit(NodePtr& node, logical::Columns& columns) {
+  const logical::Limit limit = *node->As<logical::Limit>();
+  node = std::move(node->inputs[0]);
+  WindowSpec order;
+  if (const auto* sort = node->As<logical::Sort>()) {
+    order.keys = sort->keys;
+    node = std::move(node->inputs[0]);
+  }
+  node = logical::MakeRowNumbers(std::move(order), std::move(node), columns);
+  const ExprPtr number = columns.Reference(node->outputs().back());
+  const auto count = [](uint64_t rows) {
+    return MakeInteger(static_cast<int64_t>(std::min<uint64_t>(rows, INT64_MAX)));
+  };
+  node = logical::MakeNode(
+      logical::Filter{{MakeCall(">", {number, count(limit.offset)}), MakeCall("<=", {number, count(limit.reach())})}},
+      std::move(node));
+}
+
+void PartitionAlsoBy(ColumnId column, logical::Window& window) {
+  window.spec.keys.insert(window.spec.keys.begin(), {column});
+  ++window.spec.partition_keys;
 }
 
 class Decorrelator {
  public:
-  Decorrelator(const Node& subquery, const Node& domain, logical::Columns& columns)
-      : domain_(domain), columns_(columns) {
+  Decorrelator(const Node& subquery, const Node& domain, NodePtr& outer_rows, logical::Columns& columns)
+      : domain_(domain), outer_rows_(outer_rows), columns_(columns) {
     const ColumnSet used = logical::FreeColumns(subquery);
     for (const ColumnId id : domain.outputs()) {
       if (used.contains(id)) outer_.insert(id);
@@ -72,6 +96,8 @@ class Decorrelator {
       return join->kind != JoinKind::kFull && can_pass_right && PullUp(node->inputs[0], pulled) &&
              PullUp(node->inputs[1], pulled);
     }
+    if (node->As<logical::Unnest>() != nullptr) return PullUp(node->inputs[0], pulled);
+    if (auto* window = node->As<logical::Window>()) return PullThroughWindow(*window, node->inputs[0], pulled);
     auto* project = node->As<logical::Project>();
     auto* aggregate = node->As<logical::Aggregate>();
     ExprList below;
@@ -90,11 +116,9 @@ class Decorrelator {
   // An equality can pass an aggregate, if its inner side becomes a key.
   bool GroupAlsoBy(const ExprList& conjuncts, logical::Aggregate& aggregate, ExprList& pulled) {
     for (const ExprPtr& conjunct : conjuncts) {
-      if (!conjunct->is_call("=")) return false;
-      const size_t outer_side = UsesOuter(*conjunct->children[0]) ? 0 : 1;
-      const ExprPtr& inner = conjunct->children[1 - outer_side];
-      if (UsesOuter(*inner) || !logical::UsesOnly(*conjunct->children[outer_side], outer_)) return false;
-      pulled.push_back(MakeCall("=", {conjunct->children[outer_side], aggregate.AddKey(inner, columns_)}));
+      const auto sides = AsEquality(*conjunct);
+      if (!sides) return false;
+      pulled.push_back(MakeCall("=", {sides->first, aggregate.AddKey(sides->second, columns_)}));
     }
     return true;
   }
@@ -109,17 +133,13 @@ class Decorrelator {
       return values;
     }
     auto* join = node->As<logical::Join>();
-    if (node->As<logical::Limit>() != nullptr || (join != nullptr && join->kind == JoinKind::kFull)) {
-      Fail(ErrorCode::kNotSupported,
-           "Trawl does not support LIMIT or FULL JOIN above a subquery's use of an outer column");
-    }
+    if (join != nullptr && join->kind == JoinKind::kFull) return PushIntoFullJoin(node);
     if (node->As<logical::Union>() != nullptr) return PushIntoUnion(*node);
     ExprList values = PushDomain(node->inputs[0]);
     for (ExprPtr* expr : logical::ExprsOf(*node)) *expr = WithValues(*expr, values);
     if (join != nullptr && IsCorrelated(*node->inputs[1])) join->AddNullSafeKeys(values, PushDomain(node->inputs[1]));
     if (auto* window = node->As<logical::Window>()) {
-      for (const ExprPtr& value : values) window->spec.keys.insert(window->spec.keys.begin(), {value->column});
-      window->spec.partition_keys += values.size();
+      for (const ExprPtr& value : values) PartitionAlsoBy(value->column, *window);
     }
     if (auto* project = node->As<logical::Project>()) {
       for (const ExprPtr& value : values) project->PassOn(value->column, columns_);
@@ -135,6 +155,27 @@ class Decorrelator {
 
  private:
   bool UsesOuter(const Expr& expr) const { return logical::Overlap(logical::ColumnsOf(expr), outer_); }
+
+  // The outer side and the inner one.
+  std::optional<std::pair<ExprPtr, ExprPtr>> AsEquality(const Expr& conjunct) const {
+    if (!conjunct.is_call("=")) return std::nullopt;
+    const size_t outer_side = UsesOuter(*conjunct.children[0]) ? 0 : 1;
+    const std::pair sides(conjunct.children[outer_side], conjunct.children[1 - outer_side]);
+    return !UsesOuter(*sides.second) && logical::UsesOnly(*sides.first, outer_) ? std::optional(sides) : std::nullopt;
+  }
+
+  bool PullThroughWindow(logical::Window& window, NodePtr& input, ExprList& pulled) {
+    ExprList below;
+    if (!PullUp(input, below)) return false;
+    for (const ExprPtr& conjunct : below) {
+      const auto sides = AsEquality(*conjunct);
+      const Expr* column = sides ? logical::ColumnUnderWidening(*sides->second) : nullptr;
+      if (column == nullptr || !input->output_set().contains(column->column)) return false;
+      PartitionAlsoBy(column->column, window);
+      pulled.push_back(conjunct);
+    }
+    return true;
+  }
 
   bool Take(ExprList& conjuncts, ExprList& pulled) const {
     std::ranges::copy_if(conjuncts, std::back_inserter(pulled), [&](const ExprPtr& one) { return UsesOuter(*one); });
@@ -152,9 +193,38 @@ class Decorrelator {
   NodePtr NewDomain() {
     logical::Aggregate distinct;
     for (const ExprPtr& column : outer_columns()) distinct.AddKey(column, columns_);
-    NodePtr rows = logical::Clone(domain_, columns_);
-    MakeCopyComplete(rows, true);
-    return logical::MakeNode(std::move(distinct), std::move(rows));
+    return logical::MakeNode(std::move(distinct),
+                             logical::IsRepeatable(domain_) ? logical::Clone(domain_, columns_) : ReuseDomain());
+  }
+
+  NodePtr ReuseDomain() {
+    NodePtr* place = &outer_rows_;
+    const auto is_shared_domain = [&](Node& node) {
+      const auto* shared = node.As<logical::Shared>();
+      return shared != nullptr && !shared->is_named && &node.input() == &domain_;
+    };
+    while (place->get() != &domain_ && !is_shared_domain(**place)) place = (*place)->inputs.data();
+    if (place->get() == &domain_)
+      *place = logical::MakeNode(logical::Shared{columns_.SharedId(), false}, std::move(*place));
+    const std::vector<ColumnId> ids(outer_.begin(), outer_.end());
+    return logical::MakeNode(logical::Reuse{(*place)->As<logical::Shared>()->id, ids, ids});
+  }
+
+  // A row that one side lacks has its values from the other.
+  ExprList PushIntoFullJoin(NodePtr& node) {
+    logical::Project project{{}, {{}}};
+    for (const ColumnId id : node->outputs()) project.PassOn(id, columns_);
+    const ExprList left = PushDomain(node->inputs[0]);
+    const ExprList right = PushDomain(node->inputs[1]);
+    for (ExprPtr* expr : logical::ExprsOf(*node)) *expr = WithValues(*expr, left);
+    node->As<logical::Join>()->AddNullSafeKeys(left, right);
+    ExprList values;
+    for (size_t i = 0; i < left.size(); ++i) {
+      project.projections[0].push_back(MakeCoalesce({left[i], right[i]}));
+      values.push_back(columns_.Reference(project.outputs.emplace_back(columns_.AddFor(*left[i]))));
+    }
+    node = logical::MakeNode(std::move(project), std::move(node));
+    return values;
   }
 
   // An aggregate of all rows gives a row even for the values that have none.
@@ -189,6 +259,7 @@ class Decorrelator {
   }
 
   const Node& domain_;
+  NodePtr& outer_rows_;
   logical::Columns& columns_;
   ColumnSet outer_;  // those that the subquery uses
 };
@@ -196,8 +267,13 @@ class Decorrelator {
 }  // namespace
 
 void JoinSubquery(logical::Join join, NodePtr subquery, const Node& domain, logical::Columns& columns, NodePtr& outer) {
-  Decorrelator decorrelator(*subquery, domain, columns);
+  if (TryUnnestInPlace(join, subquery, outer)) return;
+  Decorrelator decorrelator(*subquery, domain, outer, columns);
   if (decorrelator.IsCorrelated(*subquery)) {
+    logical::VisitUpwards(subquery, [&](NodePtr& node) {
+      if (node->As<logical::Limit>() != nullptr && decorrelator.IsCorrelated(*node))
+        NumberInPlaceOfLimit(node, columns);
+    });
     NodePtr attempt = logical::Clone(*subquery, columns);
     if (ExprList pulled; decorrelator.PullUp(attempt, pulled)) {
       subquery = std::move(attempt);
@@ -213,7 +289,7 @@ ExprPtr JoinScalarSubquery(NodePtr subquery, const Node& domain, logical::Column
   // The usual kind, an aggregate of the rows that equal something outside, is one grouping and an outer join.
   const auto* project = subquery->As<logical::Project>();
   const auto* aggregate = project != nullptr ? subquery->input().As<logical::Aggregate>() : nullptr;
-  Decorrelator decorrelator(*subquery, domain, columns);
+  Decorrelator decorrelator(*subquery, domain, outer, columns);
   if (aggregate != nullptr && aggregate->keys.empty() && decorrelator.IsCorrelated(*subquery)) {
     NodePtr attempt = logical::Clone(subquery->input(), columns);
     ExprList below;

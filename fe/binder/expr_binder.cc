@@ -8,7 +8,9 @@
 #include "core/column/datetime.h"
 #include "core/expr/build.h"
 #include "core/expr/function.h"
+#include "fe/binder/function_list.h"
 #include "fe/binder/session_functions.h"
+#include "fe/binder/window_functions.h"
 
 namespace trawl::fe {
 namespace {
@@ -34,6 +36,10 @@ ExprPtr SimpleCase(const ExprList& parts) {
 }  // namespace
 
 ExprPtr ExprBinder::Bind(const sql::Expr& expr) {
+  return AtPosition(expr.position, [&] { return BindNode(expr); });
+}
+
+ExprPtr ExprBinder::BindNode(const sql::Expr& expr) {
   switch (expr.kind) {
     case Kind::kNull:
       return MakeNull();
@@ -116,6 +122,10 @@ ExprPtr ExprBinder::BindCall(const sql::Expr& call) {
     const ExprPtr equal = RowsEqual(call.children[0], call.children[1]);
     return call.text == "=" ? equal : MakeNot(equal);
   }
+  if (call.text == "interval") Fail(ErrorCode::kSyntax, "An INTERVAL can only be added to a date, or taken from one");
+  CheckFunctionExists(call.text);
+  if (call.clauses && call.clauses->ignores_nulls && !(call.window && TakesIgnoreNulls(call.text)))
+    Fail(ErrorCode::kSyntax, "{} takes no IGNORE NULLS", call.text);
   if (call.window) {
     if (!bind_window_ || is_inside_aggregate_)
       Fail(ErrorCode::kMisplacedAggregate,
@@ -123,9 +133,10 @@ ExprPtr ExprBinder::BindCall(const sql::Expr& call) {
     return bind_window_(call, *this);
   }
   if (Grouping::IsAggregate(call.text)) return BindAggregate(call);
-  if (call.is_distinct)
-    Fail(ErrorCode::kSyntax, "DISTINCT may stand only in count, sum, avg, min and max, not in {}", call.text);
-  if (call.text == "interval") Fail(ErrorCode::kSyntax, "An INTERVAL can only be added to a date, or taken from one");
+  if (WindowFunctions().contains(call.text))
+    Fail(ErrorCode::kSyntax, "{} is a window function, and needs OVER", call.text);
+  if (call.is_distinct || call.clauses)
+    Fail(ErrorCode::kSyntax, "DISTINCT and ORDER BY may stand only in an aggregate, not in {}", call.text);
   ExprList arguments = BindAll(call.children);
   if (ExprPtr value = BindSessionFunction(call.text, arguments, environment_.facts())) return value;
   if (BuiltInFunctions().TakesSessionZone(call.text)) arguments.push_back(MakeString(environment_.facts().time_zone));
@@ -138,18 +149,27 @@ ExprPtr ExprBinder::BindCall(const sql::Expr& call) {
   return meets_time ? MakeCall(call.text, InSessionZone(arguments, true)) : bound;
 }
 
-ExprList ExprBinder::BindArguments(const sql::Expr& call) {
+AggregateUse ExprBinder::BindArguments(const sql::Expr& call) {
   const bool counts_rows = call.text == "count" && call.children.size() == 1 && call.children[0].kind == Kind::kStar;
-  return counts_rows ? ExprList() : BindAll(call.children);
+  AggregateUse use{call.text, counts_rows ? ExprList() : BindAll(call.children), call.is_distinct};
+  if (!call.clauses) return use;
+  use.separator = call.clauses->separator.value_or(use.separator);
+  for (const sql::OrderItem& item : call.clauses->order_by) {
+    // As in MySQL, a number stands for an argument.
+    const size_t number = item.expr.kind == Kind::kNumber ? ParseInteger<size_t>(item.expr.text).value_or(0) : 0;
+    use.order.push_back({number > 0 && number <= use.arguments.size() ? use.arguments[number - 1] : Bind(item.expr),
+                         item.descending, item.nulls_first});
+  }
+  return use;
 }
 
 ExprPtr ExprBinder::BindAggregate(const sql::Expr& call) {
   if (grouping_ == nullptr || is_inside_aggregate_)
     Fail(ErrorCode::kMisplacedAggregate, "Invalid use of group function {}", call.text);
   is_inside_aggregate_ = true;
-  const ExprList arguments = BindArguments(call);
+  const AggregateUse use = BindArguments(call);
   is_inside_aggregate_ = false;
-  return grouping_->AddCall(call.text, arguments, call.is_distinct);
+  return grouping_->AddCall(use);
 }
 
 }  // namespace trawl::fe

@@ -28,10 +28,11 @@ class ExprBinder {
         bind_window_(std::move(bind_window)) {}
 
   ExprPtr Bind(const sql::Expr& expr);
-  // count(*) has none.
-  ExprList BindArguments(const sql::Expr& call);
+  // What stands within the parentheses of an aggregate or a window function.
+  AggregateUse BindArguments(const sql::Expr& call);
 
  private:
+  ExprPtr BindNode(const sql::Expr& expr);
   ExprList BindAll(const std::vector<sql::Expr>& exprs);
   ExprPtr BindSubquery(const sql::Expr& expr);
   ExprPtr RowsEqual(const sql::Expr& a, const sql::Expr& b);

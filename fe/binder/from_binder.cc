@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/expr/build.h"
 #include "fe/binder/context.h"
+#include "fe/binder/decorrelation.h"
 #include "fe/binder/expr_binder.h"
 #include "fe/binder/subqueries.h"
 
@@ -15,12 +16,25 @@ using Kind = sql::Join::Kind;
 
 BoundTables AsTable(BoundQuery query, sql::Name name, const std::vector<std::string>& column_names,
                     const Context& context) {
-  if (!column_names.empty() && column_names.size() != query.outputs.size())
-    Fail(ErrorCode::kSyntax, "{} names {} columns, but has {}", name.back(), column_names.size(), query.outputs.size());
-  for (size_t i = 0; i < column_names.size(); ++i) query.outputs[i].name = column_names[i];
+  Rename(query.outputs, name.back(), column_names);
   BoundTables tables{std::move(query.root), Scope(context.columns)};
   tables.scope.AddSubquery(std::move(name), std::move(query.outputs));
   return tables;
+}
+
+// Rows that are costly to make, or that could differ if made again, are made once for all mentions.
+BoundQuery SharedIfWorthIt(BoundQuery query, size_t id) {
+  if (logical::Contains<logical::Aggregate, logical::Window, logical::Limit>(*query.root))
+    logical::ShareIfClosed(query.root, id);
+  return query;
+}
+
+BoundQuery BindView(const View& view, const sql::Name& name, const Context& context) try {
+  const Context own{context.environment, context.columns, nullptr, nullptr, view.database, context.depth};
+  return SharedIfWorthIt(BindQuery(view.select, own), context.columns.SharedId(JoinWith(name, ".", QuoteIdentifier)));
+} catch (Error& error) {
+  error.position.reset();  // which is in the view's own text
+  throw;
 }
 
 BoundTables BindName(const sql::TableReference& from, const Context& context, std::shared_ptr<const Table> table) {
@@ -36,13 +50,14 @@ BoundTables BindName(const sql::TableReference& from, const Context& context, st
   for (; !table && is_bare && inner.named_queries; inner.named_queries = inner.named_queries->earlier) {
     const sql::TableReference& named = *inner.named_queries->definition;
     if (named.alias != from.name[0]) continue;
+    const size_t id = inner.named_queries->shared_id;
     inner.find_outer = inner.named_queries->find_outer;
     inner.named_queries = inner.named_queries->earlier;
-    return AsTable(BindQuery(*named.subquery, inner), {qualifier.back()}, named.column_aliases, context);
+    return AsTable(SharedIfWorthIt(BindQuery(*named.subquery, inner), id), {qualifier.back()}, named.column_aliases,
+                   context);
   }
   if (const std::optional<View> view = table ? std::nullopt : context.environment.FindView(name)) {
-    const Context own{context.environment, context.columns, nullptr, nullptr, view->database, context.depth};
-    return AsTable(BindQuery(view->select, own), std::move(qualifier), view->columns, context);
+    return AsTable(BindView(*view, name, context), std::move(qualifier), view->columns, context);
   }
   BoundTables tables{logical::MakeNode(logical::Scan{table ? std::move(table) : context.environment.OpenTable(name)}),
                      Scope(context.columns)};
@@ -74,9 +89,27 @@ std::vector<NamedColumn> BindUsing(const sql::Join& join, Scope& left, Scope& ri
   return merged;
 }
 
+BoundTables BindLateral(const sql::TableReference& from, Scope& beside, Context context) {
+  context.find_outer = [&beside, outer = context.find_outer](const sql::Name& name) {
+    const std::optional<NamedColumn> column = beside.Find(name);
+    return column ? column->value : outer ? outer(name) : nullptr;
+  };
+  return from.unnested.empty() ? BindFrom(from, context) : BindUnnest(from, beside, context);
+}
+
+logical::NodePtr JoinSides(logical::Join join, bool is_lateral, logical::NodePtr left, logical::NodePtr right,
+                           logical::Columns& columns) {
+  if (!is_lateral) return logical::MakeJoin(std::move(join), std::move(left), std::move(right));
+  const logical::Node& domain = *left;
+  JoinSubquery(std::move(join), std::move(right), domain, columns, left);
+  return left;
+}
+
 BoundTables BindJoin(const sql::Join& join, const Context& context) {
   BoundTables left = BindFrom(join.left, context);
-  BoundTables right = BindFrom(join.right, context);
+  const bool keeps_right = join.kind == Kind::kRight || join.kind == Kind::kFull || join.kind >= Kind::kRightSemi;
+  const bool is_lateral = join.right.is_lateral && !keeps_right;
+  BoundTables right = is_lateral ? BindLateral(join.right, left.scope, context) : BindFrom(join.right, context);
   ExprList conditions;
   std::vector<NamedColumn> merged = BindUsing(join, left.scope, right.scope, conditions);
   const size_t left_relations = left.scope.size();
@@ -99,7 +132,7 @@ BoundTables BindJoin(const sql::Join& join, const Context& context) {
   }
 
   if (join.kind == Kind::kInner) {
-    both.root = logical::MakeJoin({JoinKind::kInner}, std::move(left.root), std::move(right.root));
+    both.root = JoinSides({JoinKind::kInner}, is_lateral, std::move(left.root), std::move(right.root), context.columns);
     subqueries.Filter(conditions, both.root);
   } else {
     if (join.kind == Kind::kRight || join.kind == Kind::kRightSemi || join.kind == Kind::kRightAnti)
@@ -109,7 +142,8 @@ BoundTables BindJoin(const sql::Join& join, const Context& context) {
                           : join.kind <= Kind::kRight                                     ? JoinKind::kLeft
                           : join.kind == Kind::kLeftSemi || join.kind == Kind::kRightSemi ? JoinKind::kSemi
                                                                                           : JoinKind::kAnti;
-    both.root = logical::MakeJoin({kind, std::move(conditions)}, std::move(left.root), std::move(right.root));
+    both.root = JoinSides({kind, std::move(conditions)}, is_lateral, std::move(left.root), std::move(right.root),
+                          context.columns);
     both.has_outer_join |= GivesRightColumns(kind);
   }
   if (join.kind == Kind::kLeftSemi || join.kind == Kind::kLeftAnti) {
@@ -124,11 +158,20 @@ BoundTables BindJoin(const sql::Join& join, const Context& context) {
 
 }  // namespace
 
+void Rename(std::vector<NamedColumn>& columns, const std::string& table, const std::vector<std::string>& names) {
+  if (!names.empty() && names.size() != columns.size())
+    Fail(ErrorCode::kSyntax, "{} names {} columns, but has {}", table, names.size(), columns.size());
+  for (size_t i = 0; i < names.size(); ++i) columns[i].name = names[i];
+}
+
 BoundTables BindFrom(const sql::TableReference& from, const Context& context, std::shared_ptr<const Table> table) {
-  if (from.join) return BindJoin(*from.join, context);
-  if (from.set_operation) return AsTable(BindSetOperation(*from.set_operation, context), {""}, {}, context);
-  if (from.subquery) return AsTable(BindQuery(*from.subquery, context), {from.alias}, from.column_aliases, context);
-  return BindName(from, context, std::move(table));
+  return AtPosition(from.position, [&] {
+    if (!from.unnested.empty()) return BindUnnest(from, Scope(context.columns), context);
+    if (from.join) return BindJoin(*from.join, context);
+    if (from.set_operation) return AsTable(BindSetOperation(*from.set_operation, context), {""}, {}, context);
+    if (from.subquery) return AsTable(BindQuery(*from.subquery, context), {from.alias}, from.column_aliases, context);
+    return BindName(from, context, std::move(table));
+  });
 }
 
 }  // namespace trawl::fe

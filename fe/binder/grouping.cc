@@ -11,29 +11,8 @@
 
 namespace trawl::fe {
 
-ExprPtr ExpandAggregate(const std::string& function, const ExprList& arguments, bool is_distinct,
-                        const std::function<ExprPtr(AggregateKind, const ExprPtr&, const ExprList&)>& add) {
-  if (function == "count" && (is_distinct ? !arguments.empty() : arguments.size() <= 1)) {
-    return add(AggregateKind::kCount, MakeAllPresent(arguments), is_distinct ? arguments : ExprList());
-  }
-  if (arguments.size() != 1)
-    Fail(ErrorCode::kArgumentCount, "Incorrect parameter count in the call to function '{}'", function);
-  if (function != "sum" && function != "avg") {
-    if (function != "any_value" && arguments[0]->type.is_json_text()) {
-      Fail(ErrorCode::kBadArguments, "Values of type {} have no order", arguments[0]->type.ToString());
-    }
-    return add(function == "max" ? AggregateKind::kMax : AggregateKind::kMin, arguments[0], {});
-  }
-  const Type type = NumericType(*arguments[0]);
-  const ExprPtr number = Coerce(arguments[0], type == kBoolean ? kTinyInt : type);
-  const ExprList distinct = is_distinct ? ExprList{number} : ExprList();
-  const ExprPtr sum = add(AggregateKind::kSum, number, distinct);
-  return function == "sum" ? sum : MakeCall("/", {sum, add(AggregateKind::kCount, number, distinct)});
-}
-
 bool Grouping::IsAggregate(std::string_view function) {
-  return function == "count" || function == "sum" || function == "avg" || function == "min" || function == "max" ||
-         function == "any_value" || function == "grouping" || function == "grouping_id";
+  return AggregateFunctions().contains(function) || function == "grouping" || function == "grouping_id";
 }
 
 bool Grouping::IsKey(const Expr& expr) const {
@@ -72,12 +51,17 @@ ExprPtr Grouping::Add(AggregateKind kind, const ExprPtr& argument, const ExprLis
   return columns_.Reference(call_ids_.back());
 }
 
-ExprPtr Grouping::AddCall(const std::string& function, const ExprList& arguments, bool is_distinct) {
-  if (!function.starts_with("grouping"))
-    return ExpandAggregate(function, arguments, is_distinct, std::bind_front(&Grouping::Add, this));
+ExprPtr Grouping::AddCall(const AggregateUse& use) {
+  const std::string& function = use.function;
+  const ExprList& arguments = use.arguments;
+  if (!function.starts_with("grouping")) {
+    return ExpandAggregate(use, [&](const AggregatePart& part) {
+      const ExprPtr result = Add(part.kind, part.argument, part.distinct);
+      return part.finish ? ReplaceColumns(part.finish, [&](const Expr&) { return ExprPtr(result); }) : result;
+    });
+  }
   constexpr size_t kMaxBits = 63;
-  if (arguments.empty() || arguments.size() > kMaxBits)
-    Fail(ErrorCode::kArgumentCount, "Incorrect parameter count in the call to function '{}'", function);
+  if (arguments.empty() || arguments.size() > kMaxBits) FailArgumentCount(function);
   const size_t position =
       std::ranges::find_if(marks_, [&](const ExprList& known) { return SameExprs(known, arguments); }) - marks_.begin();
   if (position == marks_.size()) {

@@ -3,14 +3,10 @@
 #include <set>
 #include <string_view>
 
+#include "fe/binder/aggregate_functions.h"
 #include "fe/binder/logical_plan.h"
 
 namespace trawl::fe {
-
-// An aggregate function, in terms of the kinds that the engine has. `add` gives the value of one of those.
-ExprPtr ExpandAggregate(
-    const std::string& function, const ExprList& arguments, bool is_distinct,
-    const std::function<ExprPtr(AggregateKind, const ExprPtr& argument, const ExprList& distinct)>& add);
 
 // Collects the keys and aggregate calls of one SELECT as its clauses are bound.
 class Grouping {
@@ -27,8 +23,8 @@ class Grouping {
   // Returns its position.
   size_t AddKey(const ExprPtr& key);
   void AddSet(std::set<size_t> key_positions) { sets_.push_back(std::move(key_positions)); }
-  // The value of an aggregate function, in terms of this grouping's outputs. count(*) has no arguments.
-  ExprPtr AddCall(const std::string& function, const ExprList& arguments, bool is_distinct);
+  // The value of an aggregate function, in terms of this grouping's outputs.
+  ExprPtr AddCall(const AggregateUse& use);
 
   // `expr` over the outputs. Fails if it needs a column that is neither grouped nor aggregated, unless that `may_stay`.
   ExprPtr Lift(const ExprPtr& expr, std::string_view clause,

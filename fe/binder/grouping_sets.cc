@@ -57,11 +57,9 @@ logical::NodePtr AggregateBySets(logical::NodePtr aggregate, const std::vector<G
   }
 
   const std::vector<logical::ColumnId> ids = of_no_rows.projections.empty() ? repeated.outputs : all.outputs;
-  const auto id_above = [&](logical::ColumnId id) {
-    return ids[std::ranges::find(fine.outputs, id) - fine.outputs.begin()];
-  };
+
   coarse.keys = columns.References({fine.outputs.begin(), fine.outputs.begin() + keys});
-  for (ExprPtr* expr : logical::ExprsOf(*aggregate)) *expr = RenumberColumns(*expr, id_above);
+  for (ExprPtr* expr : logical::ExprsOf(*aggregate)) *expr = logical::Rename(*expr, fine.outputs, ids);
   for (size_t i = fine.outputs.size(); i < ids.size(); ++i) coarse.AddKey(columns.Reference(ids[i]), columns);
   std::ranges::copy(mark_ids, coarse.outputs.begin() + keys);
 
@@ -69,7 +67,7 @@ logical::NodePtr AggregateBySets(logical::NodePtr aggregate, const std::vector<G
       logical::MakeNode(std::move(repeated), logical::MakeNode(std::move(fine), std::move(aggregate->inputs[0])));
   if (!of_no_rows.projections.empty()) {
     rows = logical::MakeNode(std::move(all), std::move(rows));
-    rows->inputs.push_back(logical::MakeNode(std::move(of_no_rows), logical::MakeNode(logical::Values{{}, {{}, 1}})));
+    rows->inputs.push_back(logical::MakeNode(std::move(of_no_rows), logical::MakeOneRow()));
   }
   aggregate->inputs[0] = std::move(rows);
   return aggregate;

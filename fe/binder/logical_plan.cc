@@ -9,10 +9,26 @@
 
 namespace trawl::fe::logical {
 
+ColumnId Columns::Add(ColumnDef column, Origin origin) {
+  if (origin.table && column.type.element() == kJson) origins_[columns_.size()] = std::move(origin);
+  columns_.push_back(std::move(column));
+  return columns_.size() - 1;
+}
+
+Columns::Origin Columns::OriginOf(const Expr& expr) const {
+  return expr.is_column() && origins_.contains(expr.column) ? origins_.at(expr.column) : Origin();
+}
+
+size_t Columns::SharedId(const std::string& view) {
+  const auto known = view.empty() ? shared_ids_.end() : shared_ids_.find(view);
+  return (known != shared_ids_.end() ? known : shared_ids_.emplace(view, shared_ids_.size()))->second;
+}
+
 ColumnId Columns::AddFor(const Expr& expr) {
   constexpr size_t kMaxNamedNodes = 100;
   return Add(
-      {expr.nodes > kMaxNamedNodes ? fmt::format("expr{}", columns_.size()) : Abbreviate(ToSql(expr)), expr.type});
+      {expr.nodes > kMaxNamedNodes ? fmt::format("expr{}", columns_.size()) : Abbreviate(ToSql(expr)), expr.type},
+      OriginOf(expr));
 }
 
 ExprPtr Columns::Reference(ColumnId id) const { return MakeColumn(id, columns_[id].type); }
@@ -64,6 +80,12 @@ std::vector<ColumnId> Node::outputs() const {
     all.insert(all.end(), window->results.begin(), window->results.end());
     return all;
   }
+  if (const auto* unnest = std::get_if<Unnest>(&step)) {
+    std::vector<ColumnId> all = inputs[0]->outputs();
+    for (const auto* added : {&unnest->results, &unnest->member_ids})
+      all.insert(all.end(), added->begin(), added->end());
+    return all;
+  }
   return std::visit(
       [&](const auto& kind) {
         if constexpr (requires { kind.outputs; }) {
@@ -84,6 +106,17 @@ NodePtr MakeNode(Node::Step step, NodePtr input) {
   auto node = std::make_unique<Node>(Node{std::move(step)});
   if (input) node->inputs.push_back(std::move(input));
   return node;
+}
+
+NodePtr MakeOneRow() { return MakeNode(Values{{}, {{}, 1}}); }
+
+NodePtr MakeRowNumbers(WindowSpec window, NodePtr input, Columns& columns) {
+  const ColumnId counted = columns.Add({"TRUE", kBoolean});
+  Project project{{counted}, {{MakeBoolean(true)}}};
+  for (const ColumnId id : input->outputs()) project.PassOn(id, columns);
+  window.calls = {{WindowCall::Kind::kAggregate, counted, {FrameEdge::Kind::kRows, -FrameEdge::kUnbounded}, {}}};
+  return MakeNode(Window{std::move(window), {columns.Add({"row_number() OVER", kBigInt})}},
+                  MakeNode(std::move(project), std::move(input)));
 }
 
 NodePtr MakeJoin(Join join, NodePtr left, NodePtr right) {
@@ -107,6 +140,20 @@ void CheckDepth(const Node& node, size_t levels_above) {
   for (const NodePtr& input : node.inputs) CheckDepth(*input, levels_above + 1);
 }
 
+bool IsRepeatable(const Node& node) {
+  if (const auto* scan = std::get_if<Scan>(&node.step)) return !scan->table->is_live();
+  return Match(
+      node.step, [](const Aggregate&) { return false; }, [](const Window&) { return false; },
+      [](const Limit&) { return false; }, [](const Reuse&) { return false; },
+      [&](const auto&) {
+        return std::ranges::all_of(node.inputs, [](const NodePtr& input) { return IsRepeatable(*input); });
+      });
+}
+
+void ShareIfClosed(NodePtr& node, size_t id) {
+  if (FreeColumns(*node).empty()) node = MakeNode(Shared{id, true}, std::move(node));
+}
+
 std::vector<ExprPtr*> ExprsOf(Node& node) {
   std::vector<ExprPtr*> exprs;
   const auto add_all = [&](ExprList& list) {
@@ -116,6 +163,7 @@ std::vector<ExprPtr*> ExprsOf(Node& node) {
       node.step,  //
       [&](Filter& filter) { add_all(filter.conjuncts); },
       [&](Project& project) { std::ranges::for_each(project.projections, add_all); },
+      [&](Unnest& unnest) { add_all(unnest.spec.arrays); },
       [&](Join& join) {
         for (ExprList* list : {&join.conditions, &join.left_null_safe_keys, &join.right_null_safe_keys}) add_all(*list);
       },
@@ -128,6 +176,10 @@ std::vector<ExprPtr*> ExprsOf(Node& node) {
       },
       [](auto&) {});
   return exprs;
+}
+
+ExprPtr Rename(const ExprPtr& expr, const std::vector<ColumnId>& from, const std::vector<ColumnId>& to) {
+  return RenumberColumns(expr, [&](ColumnId id) { return to[std::ranges::find(from, id) - from.begin()]; });
 }
 
 ColumnSet ColumnsOf(const Expr& expr) {
@@ -144,6 +196,15 @@ ColumnSet FreeColumns(const Node& node) {
   }
   for (const NodePtr& input : node.inputs) used.merge(FreeColumns(*input));
   return used;
+}
+
+const Expr* ColumnUnderWidening(const Expr& expr) {
+  if (!expr.is_call("cast")) return expr.is_column() ? &expr : nullptr;
+  const Expr& operand = *expr.children[0];
+  const auto is_number = [](Type type) { return type.is_exact() && type != kBoolean; };
+  const bool widens = is_number(expr.type) && is_number(operand.type) && expr.type.scale >= operand.type.scale &&
+                      expr.type.integer_digits() >= operand.type.integer_digits();
+  return widens ? ColumnUnderWidening(operand) : nullptr;
 }
 
 bool Overlap(const ColumnSet& a, const ColumnSet& b) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -18,16 +20,23 @@ using ColumnSet = std::set<ColumnId>;
 // The name and type of each id.
 class Columns {
  public:
-  ColumnId Add(ColumnDef column) {
-    columns_.push_back(std::move(column));
-    return columns_.size() - 1;
-  }
+  // The column of a table whose JSON values it has, if any.
+  struct Origin {
+    std::shared_ptr<const Table> table;
+    std::string column;
+  };
+
+  ColumnId Add(ColumnDef column, Origin origin = {});
   // A column for the value of `expr`, named by its text.
   ColumnId AddFor(const Expr& expr);
   const ColumnDef& operator[](ColumnId id) const { return columns_[id]; }
   ExprPtr Reference(ColumnId id) const;
   ExprList References(const std::vector<ColumnId>& ids) const;
   std::string ToSql(const Expr& expr) const;
+  Origin OriginOf(const Expr& expr) const;
+
+  // An id for a Shared node: the same for each mention of one view, and otherwise new.
+  size_t SharedId(const std::string& view = "");
 
   // Fails once the statement has too many. A short one can, as each use of a named query or a subquery is a copy.
   void CountSteps(size_t steps);
@@ -36,6 +45,8 @@ class Columns {
   static constexpr size_t kMaxSteps = 10'000;
 
   std::vector<ColumnDef> columns_;
+  std::map<ColumnId, Origin> origins_;
+  std::multimap<std::string, size_t> shared_ids_;
   size_t steps_ = 0;
 };
 
@@ -102,6 +113,28 @@ struct Window {
   std::vector<ColumnId> results;
 };
 
+// It adds columns to its input.
+struct Unnest {
+  UnnestSpec spec;
+  std::vector<ColumnId> results;  // an element of each array, and then the position
+  es::Members members;            // of the elements of the one array
+  std::vector<ColumnId> member_ids;
+};
+
+// Its input is computed once, for it and for each Reuse with its id. Those come after it in the tree.
+struct Shared {
+  size_t id;
+  // A named one is a query with many mentions, each a copy until ShareRepeats. The rows of any other are reused only
+  // to be joined back to them, so a filter may go below it.
+  bool is_named;
+};
+
+struct Reuse {
+  size_t id;
+  std::vector<ColumnId> outputs;
+  std::vector<ColumnId> sources;  // the same columns, as the Shared node has them
+};
+
 struct Sort {
   std::vector<SortKey> keys;
   uint64_t limit = kNoLimit;
@@ -119,7 +152,8 @@ struct Node;
 using NodePtr = std::unique_ptr<Node>;
 
 struct Node {
-  using Step = std::variant<Scan, Values, Filter, Project, Join, Union, Aggregate, Window, Sort, Limit>;
+  using Step =
+      std::variant<Scan, Values, Filter, Project, Join, Union, Aggregate, Window, Unnest, Shared, Reuse, Sort, Limit>;
 
   Step step;
   std::vector<NodePtr> inputs;
@@ -135,6 +169,9 @@ struct Node {
 };
 
 NodePtr MakeNode(Node::Step step, NodePtr input = nullptr);
+NodePtr MakeOneRow();
+// Numbers the rows of each partition in order, from 1, in its last output.
+NodePtr MakeRowNumbers(WindowSpec window, NodePtr input, Columns& columns);
 NodePtr MakeJoin(Join join, NodePtr left, NodePtr right);
 
 // The copy has the same ids, so the two may not both give their outputs to one node.
@@ -150,13 +187,28 @@ void VisitUpwards(NodePtr& node, const Visit& visit) {
   visit(node);
 }
 
+template <typename... Steps>
+bool Contains(const Node& node) {
+  return (std::holds_alternative<Steps>(node.step) || ...) ||
+         std::ranges::any_of(node.inputs, [](const NodePtr& input) { return Contains<Steps...>(*input); });
+}
+
+// Whether a second run is sure to give the same rows. A sum of doubles is not.
+bool IsRepeatable(const Node& node);
+// Makes the tree a named Shared node, unless it uses an enclosing query.
+void ShareIfClosed(NodePtr& node, size_t id);
+
 // Those that it computes over its inputs.
 std::vector<ExprPtr*> ExprsOf(Node& node);
 
 // The columns of enclosing queries that the tree uses.
 ColumnSet FreeColumns(const Node& node);
 
+// `expr` with each of `from` replaced by the column at its place in `to`.
+ExprPtr Rename(const ExprPtr& expr, const std::vector<ColumnId>& from, const std::vector<ColumnId>& to);
 ColumnSet ColumnsOf(const Expr& expr);
+// The column that `expr` is, but for casts between exact numbers that lose nothing; otherwise null.
+const Expr* ColumnUnderWidening(const Expr& expr);
 bool Overlap(const ColumnSet& a, const ColumnSet& b);
 bool UsesOnly(const Expr& expr, const ColumnSet& columns);
 

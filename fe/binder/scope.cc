@@ -17,8 +17,8 @@ bool IsQualifiedBy(const sql::Name& relation, std::span<const std::string> quali
 
 void Scope::AddTable(sql::Name name, logical::Scan& scan) { relations_.push_back({std::move(name), &scan}); }
 
-void Scope::AddSubquery(sql::Name name, std::vector<NamedColumn> columns) {
-  relations_.push_back({std::move(name), nullptr, std::move(columns)});
+void Scope::AddSubquery(sql::Name name, std::vector<NamedColumn> columns, std::vector<NamedColumn> hidden) {
+  relations_.push_back({std::move(name), nullptr, std::move(columns), std::move(hidden)});
 }
 
 void Scope::Append(Scope other) {
@@ -44,7 +44,7 @@ void Scope::Merge(std::vector<NamedColumn> columns) {
 ExprPtr Scope::Open(Relation& table, const ColumnDef& column) {
   const auto [entry, is_new] = table.opened.try_emplace(column.name);
   if (is_new) {
-    entry->second = columns_->Add(column);
+    entry->second = columns_->Add(column, {table.scan->table, column.name});
     table.scan->outputs.push_back(entry->second);
   }
   return columns_->Reference(entry->second);
@@ -62,6 +62,9 @@ std::vector<NamedColumn> Scope::FindIn(Relation& relation, const std::string& na
       if (is_exact ? column.name == name : EqualsIgnoringCase(column.name, name)) found.push_back({name, column.value});
     }
     if (!found.empty()) break;
+  }
+  for (const NamedColumn& column : relation.hidden) {
+    if (found.empty() && EqualsIgnoringCase(column.name, name)) found.push_back({name, column.value});
   }
   return found;
 }
@@ -109,13 +112,23 @@ std::vector<NamedColumn> Scope::Star(const sql::Name& qualifier) {
 
 void Scope::FailUnknown(const sql::Name& name, std::string_view clause) const {
   std::vector<std::string> names;
+  const bool has_known_table = std::ranges::any_of(relations_, [&](const Relation& relation) {
+    return name.size() > 1 && IsQualifiedBy(relation.name, std::span(name).first(name.size() - 1));
+  });
   for (const Relation& relation : relations_) {
-    for (const NamedColumn& column : relation.columns) names.push_back(column.name);
+    if (has_known_table && !IsQualifiedBy(relation.name, std::span(name).first(name.size() - 1))) continue;
+    const auto add = [&](const std::string& column) {
+      names.push_back(column);
+      if (name.size() > 1)
+        names.push_back(fmt::format("{}.{}", has_known_table ? name[name.size() - 2] : relation.name.back(), column));
+    };
+    for (const NamedColumn& column : relation.columns) add(column.name);
     if (relation.scan == nullptr) continue;
-    for (const ColumnDef& column : relation.scan->table->columns()) names.push_back(column.name);
+    for (const ColumnDef& column : relation.scan->table->columns()) add(column.name);
   }
-  Fail(ErrorCode::kUnknownColumn, "Unknown column '{}' in '{}'{}", Abbreviate(fmt::format("{}", fmt::join(name, "."))),
-       clause, SuggestNearest(name.back(), names));
+  const std::string dotted = fmt::format("{}", fmt::join(name, "."));
+  Fail(ErrorCode::kUnknownColumn, "Unknown column '{}' in '{}'{}", Abbreviate(dotted), clause,
+       SuggestNearest(dotted, names));
 }
 
 }  // namespace trawl::fe

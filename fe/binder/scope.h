@@ -22,7 +22,8 @@ class Scope {
 
   // `name` is what may qualify its columns. `scan` outlives the scope.
   void AddTable(sql::Name name, logical::Scan& scan);
-  void AddSubquery(sql::Name name, std::vector<NamedColumn> columns);
+  // `hidden` columns are no part of `*`.
+  void AddSubquery(sql::Name name, std::vector<NamedColumn> columns, std::vector<NamedColumn> hidden = {});
 
   // Fails if two tables have one name.
   void Append(Scope other);
@@ -47,8 +48,9 @@ class Scope {
  private:
   struct Relation {
     sql::Name name;
-    logical::Scan* scan = nullptr;                    // null for a subquery
-    std::vector<NamedColumn> columns;                 // of a subquery
+    logical::Scan* scan = nullptr;     // null for a subquery
+    std::vector<NamedColumn> columns;  // of a subquery
+    std::vector<NamedColumn> hidden;
     std::map<std::string, logical::ColumnId> opened;  // of a table, by exact name
     std::set<std::string> merged;                     // in lower case: those that must now be qualified
   };

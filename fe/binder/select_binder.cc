@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/expr/build.h"
+#include "core/expr/function.h"
 #include "fe/binder/context.h"
 #include "fe/binder/expr_binder.h"
 #include "fe/binder/subqueries.h"
@@ -37,10 +38,15 @@ class SelectBinder {
   BoundQuery Bind() {
     if (select_.where)
       subqueries_.Filter(Conjuncts(BindExpr(*select_.where, InputResolver("where clause"), nullptr)), root_);
-    for (const sql::SelectItem& item : select_.items) AddItem(item);
+    for (const sql::SelectItem& item : select_.items) {
+      AtPosition(item.expr.position, [&] { AddItem(item); });
+      item_positions_.resize(items_.size(), item.expr.position);
+    }
     AddGroupKeys();
     if (select_.having) having_ = BindExpr(*select_.having, OutputResolver("having clause"), &grouping_);
-    for (const sql::OrderItem& item : select_.order_by) order_.push_back(BindOrderKey(item.expr));
+    for (const sql::OrderItem& item : select_.order_by)
+      order_.push_back(AtPosition(item.expr.position, [&] { return BindOrderKey(item.expr); }));
+    if (select_.qualify) qualify_ = BindExpr(*select_.qualify, LateResolver("qualify clause"), &grouping_);
     if (having_) windows_.RefuseIn(*having_, "HAVING");
 
     if (grouping_.is_used()) AddAggregate(grouping_);
@@ -50,6 +56,7 @@ class SelectBinder {
     subqueries_.Join(Results(), root_, lift);
     if (having_) root_ = MakeNode(logical::Filter{Conjuncts(std::exchange(having_, nullptr))}, std::move(root_));
     windows_.AddTo(root_);
+    if (qualify_) root_ = MakeNode(logical::Filter{Conjuncts(std::exchange(qualify_, nullptr))}, std::move(root_));
     if (select_.is_distinct) {
       Grouping distinct(columns_, outer_columns_);
       for (const ExprPtr& item : items_) distinct.AddKey(item);
@@ -130,6 +137,10 @@ class SelectBinder {
     };
   }
 
+  ExprBinder::ColumnResolver LateResolver(std::string_view clause) {
+    return grouping_.is_used() ? OutputResolver(clause) : InputResolver(clause, true);
+  }
+
   void AddItem(const sql::SelectItem& item) {
     if (item.expr.kind == Kind::kStar) {
       for (const NamedColumn& column : scope_.Star(item.expr.name)) {
@@ -155,7 +166,9 @@ class SelectBinder {
 
   void AddGroupKeys() {
     std::vector<size_t> positions(select_.group_by.size());
-    std::ranges::transform(select_.group_by, positions.begin(), [&](const sql::Expr& key) { return AddGroupKey(key); });
+    std::ranges::transform(select_.group_by, positions.begin(), [&](const sql::Expr& key) {
+      return AtPosition(key.position, [&] { return AddGroupKey(key); });
+    });
     for (const std::vector<size_t>& written : select_.grouping_sets) {
       std::set<size_t> set;
       for (const size_t key : written) set.insert(positions[key]);
@@ -175,10 +188,8 @@ class SelectBinder {
   ExprPtr BindOrderKey(const sql::Expr& expr) {
     constexpr std::string_view kClause = "order clause";
     ExprPtr key = expr.kind == Kind::kName ? FindAlias(expr.name) : ItemAt(expr, kClause);
-    if (!key)
-      key = BindExpr(expr, grouping_.is_used() ? OutputResolver(kClause) : InputResolver(kClause, true), &grouping_);
-    if (key->type.is_json_text())
-      Fail(ErrorCode::kBadArguments, "Values of type {} have no order", key->type.ToString());
+    if (!key) key = BindExpr(expr, LateResolver(kClause), &grouping_);
+    CheckHasOrder(key->type);
     return key;
   }
 
@@ -189,6 +200,7 @@ class SelectBinder {
       for (ExprPtr& expr : *list) results.push_back(&expr);
     }
     if (having_) results.push_back(&having_);
+    if (qualify_) results.push_back(&qualify_);
     return results;
   }
 
@@ -198,9 +210,13 @@ class SelectBinder {
   }
 
   void AddAggregate(const Grouping& grouping) {
-    if (having_) having_ = Lift(grouping, having_, "having clause");
-    for (ExprPtr& item : items_) item = Lift(grouping, item, "field list");
-    for (ExprPtr& key : order_) key = Lift(grouping, key, "order clause");
+    const auto lift = [&](ExprPtr& expr, std::optional<size_t> position, std::string_view clause) {
+      expr = AtPosition(position, [&] { return Lift(grouping, expr, clause); });
+    };
+    if (having_) lift(having_, select_.having->position, "having clause");
+    if (qualify_) lift(qualify_, select_.qualify->position, "qualify clause");
+    for (size_t i = 0; i < items_.size(); ++i) lift(items_[i], item_positions_[i], "field list");
+    for (size_t i = 0; i < order_.size(); ++i) lift(order_[i], select_.order_by[i].expr.position, "order clause");
     for (ExprPtr& input : windows_.inputs()) input = Lift(grouping, input, "window");
     logical::NodePtr aggregate = MakeNode(grouping.Build());
     for (const ExprPtr* expr : logical::ExprsOf(*aggregate)) windows_.RefuseIn(**expr, "GROUP BY or an aggregate");
@@ -234,7 +250,8 @@ class SelectBinder {
       ColumnDef column = items_[i]->is_column() ? columns_[items_[i]->column] : ColumnDef{"", items_[i]->type};
       column.name = names_[i];
       column.nullable |= has_outer_join_ || !subqueries_.empty();
-      outputs.push_back({names_[i], columns_.Reference(project.outputs.emplace_back(columns_.Add(std::move(column))))});
+      outputs.push_back({names_[i], columns_.Reference(project.outputs.emplace_back(
+                                        columns_.Add(std::move(column), columns_.OriginOf(*items_[i]))))});
     }
     logical::CheckDepth(*root_);
     return {MakeNode(std::move(project), std::move(root_)), std::move(outputs)};
@@ -251,10 +268,12 @@ class SelectBinder {
   Windows windows_;
   bool is_inside_window_ = false;
   logical::NodePtr root_;
-  ExprList items_;  // these three are always over root_'s outputs
+  ExprList items_;  // these four are always over root_'s outputs
   ExprPtr having_;
+  ExprPtr qualify_;
   ExprList order_;
   std::vector<std::string> names_;
+  std::vector<std::optional<size_t>> item_positions_;
 };
 
 }  // namespace
@@ -268,10 +287,10 @@ BoundQuery BindQuery(const sql::Select& select, Context context, std::shared_ptr
   if (++context.depth > kMaxQueryDepth)
     Fail(ErrorCode::kNotSupported, "Queries are nested more than {} deep; does a view name itself?", kMaxQueryDepth);
   for (const sql::TableReference& named : select.with)
-    context.named_queries =
-        std::make_shared<const NamedQuery>(NamedQuery{&named, context.named_queries, context.find_outer});
+    context.named_queries = std::make_shared<const NamedQuery>(
+        NamedQuery{&named, context.named_queries, context.find_outer, context.columns.SharedId()});
   BoundTables tables = select.from ? BindFrom(*select.from, context, std::move(table))
-                                   : BoundTables{MakeNode(logical::Values{{}, {{}, 1}}), Scope(context.columns)};
+                                   : BoundTables{logical::MakeOneRow(), Scope(context.columns)};
   return BindQueryOver(std::move(tables), select, context);
 }
 

@@ -14,8 +14,8 @@ ExprPtr Timestamp(int64_t wall_clock, const ExprList& arguments) {
   int digits = 0;
   if (!arguments.empty()) {
     const Expr& given = *arguments[0];
-    if (arguments.size() > 1 || !given.is_literal() || given.type != kInt || given.is_null() ||
-        given.value.integer() < 0 || given.value.integer() > kMaxFractionDigits) {
+    if (!given.is_literal() || given.type != kInt || given.is_null() || given.value.integer() < 0 ||
+        given.value.integer() > kMaxFractionDigits) {
       Fail(ErrorCode::kBadArguments, "The precision of a time is a number from 0 to {}", kMaxFractionDigits);
     }
     digits = static_cast<int>(given.value.integer());
@@ -25,22 +25,43 @@ ExprPtr Timestamp(int64_t wall_clock, const ExprList& arguments) {
 
 }  // namespace
 
+const std::map<std::string, SessionFunction>& SessionFunctions() {
+  static const std::map<std::string, SessionFunction> kFunctions = [] {
+    std::map<std::string, SessionFunction> all;
+    const auto add = [&](std::initializer_list<const char*> names, auto value) {
+      for (const char* name : names)
+        all[name] = {{0}, [value](const ExprList&, const SessionFacts& facts) { return value(facts); }};
+    };
+    const auto local_now = [](const ExprList& digits, const SessionFacts& facts) {
+      return Timestamp(TimeZone::Named(facts.time_zone).ToWallClock(facts.now), digits);
+    };
+    for (const char* name : {"now", "current_timestamp", "localtime", "localtimestamp", "sysdate"})
+      all[name] = {{0, 1}, local_now};
+    all["utc_timestamp"] = {
+        {0, 1}, [](const ExprList& digits, const SessionFacts& facts) { return Timestamp(facts.now, digits); }};
+    add({"curdate", "current_date"}, [=](const SessionFacts& facts) { return MakeCast(local_now({}, facts), kDate); });
+    add({"utc_date"}, [](const SessionFacts& facts) { return MakeCast(Timestamp(facts.now, {}), kDate); });
+    add({"unix_timestamp"},
+        [](const SessionFacts& facts) { return MakeLiteral(kBigInt, Value::Integer(facts.now / kMicrosPerSecond)); });
+    add({"database", "schema"}, [](const SessionFacts& facts) {
+      return facts.database.empty() ? MakeNull(kString) : MakeString(facts.database);
+    });
+    add({"catalog", "current_catalog"}, [](const SessionFacts& facts) { return MakeString(facts.catalog); });
+    add({"user", "current_user", "session_user", "system_user"},
+        [](const SessionFacts& facts) { return MakeString(facts.user); });
+    add({"version"}, [](const SessionFacts& facts) { return MakeString(facts.version); });
+    add({"connection_id"},
+        [](const SessionFacts& facts) { return MakeLiteral(kBigInt, Value::Integer(facts.connection_id)); });
+    return all;
+  }();
+  return kFunctions;
+}
+
 ExprPtr BindSessionFunction(const std::string& function, const ExprList& arguments, const SessionFacts& facts) {
-  const auto is_any = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::count(names, function) > 0;
-  };
-  const auto local_now = [&] { return Timestamp(TimeZone::Named(facts.time_zone).ToWallClock(facts.now), arguments); };
-  if (is_any({"now", "current_timestamp", "localtime", "localtimestamp", "sysdate"})) return local_now();
-  if (function == "utc_timestamp") return Timestamp(facts.now, arguments);
-  if (!arguments.empty()) return nullptr;
-  if (is_any({"curdate", "current_date"})) return MakeCast(local_now(), kDate);
-  if (function == "utc_date") return MakeCast(Timestamp(facts.now, arguments), kDate);
-  if (function == "unix_timestamp") return MakeLiteral(kBigInt, Value::Integer(facts.now / kMicrosPerSecond));
-  if (is_any({"database", "schema"})) return facts.database.empty() ? MakeNull(kString) : MakeString(facts.database);
-  if (is_any({"catalog", "current_catalog"})) return MakeString(facts.catalog);
-  if (is_any({"user", "current_user", "session_user", "system_user"})) return MakeString(facts.user);
-  if (function == "version") return MakeString(facts.version);
-  if (function == "connection_id") return MakeLiteral(kBigInt, Value::Integer(facts.connection_id));
+  const auto found = SessionFunctions().find(function);
+  if (found == SessionFunctions().end()) return nullptr;
+  if (found->second.arity.Allows(arguments.size())) return found->second.value(arguments, facts);
+  if (!BuiltInFunctions().functions().contains(function)) FailArgumentCount(function);
   return nullptr;
 }
 

@@ -4,6 +4,20 @@
 #include "fe/binder/context.h"
 
 namespace trawl::fe {
+namespace {
+
+// With ALL, the nth copy of a row matches only the nth on the other side.
+ExprList KeysToMatch(logical::NodePtr& rows, bool keeps_repeats, logical::Columns& columns) {
+  ExprList keys = columns.References(rows->outputs());
+  if (!keeps_repeats) return keys;
+  WindowSpec copies{{}, keys.size()};
+  for (const ExprPtr& key : keys) copies.keys.push_back({key->column});
+  rows = logical::MakeRowNumbers(std::move(copies), std::move(rows), columns);
+  keys.push_back(columns.Reference(rows->outputs().back()));
+  return keys;
+}
+
+}  // namespace
 
 BoundQuery BindSetOperation(const sql::SetOperation& operation, const Context& context) {
   using Kind = sql::SetOperation::Kind;
@@ -31,22 +45,26 @@ BoundQuery BindSetOperation(const sql::SetOperation& operation, const Context& c
     inputs.push_back(logical::MakeNode(logical::Project{new_columns(), {casts}}, std::move(operand.root)));
   }
 
+  const bool keeps_repeats =
+      operation.kind == Kind::kUnionAll || operation.kind == Kind::kIntersectAll || operation.kind == Kind::kExceptAll;
   logical::NodePtr root;
   if (operation.kind == Kind::kUnion || operation.kind == Kind::kUnionAll) {
     root = logical::MakeNode(logical::Union{new_columns()});
     root->inputs = std::move(inputs);
   } else {
+    const bool intersects = operation.kind == Kind::kIntersect || operation.kind == Kind::kIntersectAll;
+    const std::vector<logical::ColumnId> ids = inputs[0]->outputs();
     root = std::move(inputs[0]);
     for (logical::NodePtr& other : std::span(inputs).subspan(1)) {
-      const logical::Join join{operation.kind == Kind::kIntersect ? JoinKind::kSemi : JoinKind::kAnti,
-                               {},
-                               columns.References(root->outputs()),
-                               columns.References(other->outputs())};
-      root = logical::MakeJoin(join, std::move(root), std::move(other));
+      const ExprList left_keys = KeysToMatch(root, keeps_repeats, columns);
+      const ExprList right_keys = KeysToMatch(other, keeps_repeats, columns);
+      root = logical::MakeJoin({intersects ? JoinKind::kSemi : JoinKind::kAnti, {}, left_keys, right_keys},
+                               std::move(root), std::move(other));
+      if (keeps_repeats) root = logical::MakeNode(logical::Project{ids, {columns.References(ids)}}, std::move(root));
       logical::CheckDepth(*root);
     }
   }
-  if (operation.kind != Kind::kUnionAll) {
+  if (!keeps_repeats) {
     logical::Aggregate distinct{new_columns(), columns.References(root->outputs())};
     root = logical::MakeNode(std::move(distinct), std::move(root));
   }

@@ -137,6 +137,9 @@ ExprBinder::SubqueryBinder Subqueries::BinderWith(OuterFinder find) {
            query.outputs.size());
     DropNeedlessSteps(query.root, expr.kind == Kind::kExists);
     if (expr.kind == Kind::kExists) *query.root->As<logical::Project>() = {{}, {{}}};
+    // Unless it is only wanted to be true, its rows are looked through twice: for a match, and for NULLs.
+    if (expr.kind == Kind::kAnySubquery && !logical::IsRepeatable(*query.root))
+      logical::ShareIfClosed(query.root, context_.columns.SharedId());
     const logical::ColumnId id =
         context_.columns.Add({"subquery", expr.kind == Kind::kSubquery ? query.outputs[0].value->type : kBoolean});
     pending_[id] = {expr.kind, std::move(query.root), operands, expr.text};

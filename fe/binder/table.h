@@ -33,6 +33,10 @@ struct ScanPlan {
   plan::Step step;
   Shares shares;
   bool gives_few_rows = false;  // so that spreading their work over the backends would cost more than it saves
+  // If each bucket is read on one backend: the outputs that choose a row's bucket, and those backends, with 0 for none.
+  std::vector<size_t> bucket_outputs;
+  std::vector<int64_t> bucket_backends;
+
   std::vector<ColumnDef> outputs;
   // If the table took part of the aggregate: what remains to be done, over `outputs`.
   std::optional<AggregateSpec> aggregate;
@@ -54,6 +58,8 @@ class Table {
   virtual const std::vector<ColumnDef>& columns() const = 0;
   // Also finds columns that are not part of `*`. A name of the very same case wins.
   virtual std::optional<ColumnDef> FindColumn(const std::string& name) const = 0;
+  // The typed fields of the objects in a JSON column, where the table knows them.
+  virtual es::Members MembersOf(const std::string&) const { return {}; }
   // Whether two scans in one statement may see different rows.
   virtual bool is_live() const { return false; }
   // These may ask servers, and so block.

@@ -62,8 +62,7 @@ class WindowBinder {
     Type type = kNullType;
     for (const sql::OrderItem& item : window.order_by) {
       const ExprPtr key = binder.Bind(item.expr);
-      if (key->type.is_json_text())
-        Fail(ErrorCode::kBadArguments, "Values of type {} have no order", key->type.ToString());
+      CheckHasOrder(key->type);
       type = CommonType(ExprList{key, first ? first : key, last ? last : key});
       spec_.keys.push_back({windows.AddInput(MakeCast(key, type)), item.descending, item.nulls_first});
     }
@@ -71,7 +70,9 @@ class WindowBinder {
     end_ = last ? ByValue(MakeCast(last, type)) : EdgeAt(window.end, window.counts_rows);
   }
 
-  ExprPtr Call(const std::string& function, const ExprList& arguments) {
+  ExprPtr Call(const AggregateUse& use, bool ignores_nulls) {
+    const std::string& function = use.function;
+    const ExprList& arguments = use.arguments;
     if (function == "row_number") return Count(kFirstRow, kThisRow);
     if (function == "dense_rank") return Add({WindowCall::Kind::kDenseRank}, MakeBoolean(true), function, kBigInt);
     if (function == "rank") return MakeCall("+", {RowsBeforePeers(), MakeInteger(1)});
@@ -81,17 +82,19 @@ class WindowBinder {
       return MakeCall("/", {RowsBeforePeers(), MakeCall("greatest", {others, MakeInteger(1)})});
     }
     if (function == "ntile") return Tile(MakeInteger(CountOf(*arguments[0], 1, "The number of tiles")));
-    if (function == "lag" || function == "lead") return Shifted(function, arguments);
-    if (function.ends_with("_value")) {
+    if (function == "lag" || function == "lead") return Shifted(function, arguments, ignores_nulls);
+    if (TakesIgnoreNulls(function)) {
       WindowCall call{function == "last_value" ? WindowCall::Kind::kLastValue : WindowCall::Kind::kNthValue, 0, begin_,
                       end_};
+      call.ignores_nulls = ignores_nulls;
       if (function == "nth_value") call.nth = CountOf(*arguments[1], 1, "The position of nth_value");
       return Add(call, arguments[0], function, arguments[0]->type);
     }
-    return ExpandAggregate(function, arguments, false,
-                           [&](AggregateKind kind, const ExprPtr& argument, const ExprList&) {
-                             return Aggregate(kind, argument, begin_, end_);
-                           });
+    return ExpandAggregate(use, [&](const AggregatePart& part) {
+      if (!part.finish) return Aggregate(part.kind, part.argument, begin_, end_);
+      return Add({.begin = begin_, .end = end_, .aggregate = part.kind, .finish = part.finish}, part.argument, function,
+                 part.finish->type);
+    });
   }
 
  private:
@@ -150,8 +153,16 @@ class WindowBinder {
     return MakeCall("+", {MakeCase({MakeCall("<", {if_large, large_tiles}), if_large, if_small}), one});
   }
 
-  ExprPtr Shifted(const std::string& function, const ExprList& arguments) {
+  ExprPtr Shifted(const std::string& function, const ExprList& arguments, bool ignores_nulls) {
     const int64_t rows = arguments.size() > 1 ? CountOf(*arguments[1], 0, "The distance of " + function) : 1;
+    if (ignores_nulls && rows > 0) {
+      const WindowCall call =
+          function == "lag"
+              ? WindowCall{WindowCall::Kind::kLastValue, 0, kFirstRow, {FrameEdge::Kind::kRows, -1}, {}, rows, true}
+              : WindowCall{WindowCall::Kind::kNthValue, 0, {FrameEdge::Kind::kRows, 1}, kLastRow, {}, rows, true};
+      return MakeCoalesce(
+          {Add(call, arguments[0], function, arguments[0]->type), arguments.size() < 3 ? MakeNull() : arguments[2]});
+    }
     const FrameEdge there{FrameEdge::Kind::kRows, function == "lag" ? -rows : rows};
     ExprPtr value = Add({WindowCall::Kind::kNthValue, 0, there, there}, arguments[0], function, arguments[0]->type);
     return arguments.size() < 3 ? value : MakeCase({Count(there, there), value, arguments[2]});
@@ -165,23 +176,33 @@ class WindowBinder {
 };
 
 void CheckCall(const sql::Expr& call) {
-  static const std::map<std::string, std::pair<size_t, size_t>> kArgumentCounts = {
-      {"row_number", {0, 0}},  {"rank", {0, 0}},       {"dense_rank", {0, 0}}, {"percent_rank", {0, 0}},
-      {"cume_dist", {0, 0}},   {"ntile", {1, 1}},      {"lag", {1, 3}},        {"lead", {1, 3}},
-      {"first_value", {1, 1}}, {"last_value", {1, 1}}, {"nth_value", {2, 2}},  {"count", {0, 1}},
-      {"sum", {1, 1}},         {"avg", {1, 1}},        {"min", {1, 1}},        {"max", {1, 1}}};
-  if (!kArgumentCounts.contains(call.text)) Fail(ErrorCode::kSyntax, "{} is not a window function", call.text);
+  if (AggregateFunctions().contains(call.text) && !call.is_distinct) return;
   if (call.is_distinct) Fail(ErrorCode::kNotSupported, "Trawl does not support DISTINCT in a window function");
-  const auto [least, most] = kArgumentCounts.at(call.text);
-  if (call.children.size() < least || call.children.size() > most)
-    Fail(ErrorCode::kArgumentCount, "Incorrect parameter count in the call to function '{}'", call.text);
+  if (!WindowFunctions().contains(call.text)) Fail(ErrorCode::kSyntax, "{} is not a window function", call.text);
+  if (!WindowFunctions().at(call.text).Allows(call.children.size())) FailArgumentCount(call.text);
+  if (call.clauses && !call.clauses->order_by.empty())
+    Fail(ErrorCode::kSyntax, "{} takes its ORDER BY within OVER", call.text);
 }
 
 }  // namespace
 
+const std::map<std::string, Arity>& WindowFunctions() {
+  static const std::map<std::string, Arity> kFunctions = {
+      {"row_number", {0}},  {"rank", {0}},       {"dense_rank", {0}}, {"percent_rank", {0}},
+      {"cume_dist", {0}},   {"ntile", {1}},      {"lag", {1, 3}},     {"lead", {1, 3}},
+      {"first_value", {1}}, {"last_value", {1}}, {"nth_value", {2}}};
+  return kFunctions;
+}
+
+bool TakesIgnoreNulls(const std::string& function) {
+  return WindowFunctions().contains(function) &&
+         (function.ends_with("_value") || function == "lag" || function == "lead");
+}
+
 ExprPtr BindWindowFunction(const sql::Expr& call, const sql::Select& select, ExprBinder& binder, Windows& windows) {
   CheckCall(call);
-  return WindowBinder(WrittenOut(*call.window, select), binder, windows).Call(call.text, binder.BindArguments(call));
+  return WindowBinder(WrittenOut(*call.window, select), binder, windows)
+      .Call(binder.BindArguments(call), call.clauses && call.clauses->ignores_nulls);
 }
 
 }  // namespace trawl::fe

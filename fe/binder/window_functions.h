@@ -5,6 +5,10 @@
 
 namespace trawl::fe {
 
+// Those that are not aggregates too.
+const std::map<std::string, Arity>& WindowFunctions();
+bool TakesIgnoreNulls(const std::string& function);
+
 // The value of a call with OVER. `select` holds the windows that have names.
 ExprPtr BindWindowFunction(const sql::Expr& call, const sql::Select& select, ExprBinder& binder, Windows& windows);
 

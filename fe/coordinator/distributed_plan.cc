@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "core/base/random.h"
 #include "core/expr/build.h"
+#include "fe/coordinator/join_stage.h"
 #include "fe/coordinator/stage.h"
 
 namespace trawl::fe {
@@ -13,18 +15,26 @@ namespace {
 
 using logical::ColumnId;
 
-// Below this, what a shuffle costs in streams is more than it can save in rows.
-constexpr double kAlwaysBroadcastRows = 50'000;
-
-bool HasScan(const logical::Node& node) {
-  return std::holds_alternative<logical::Scan>(node.step) ||
-         std::ranges::any_of(node.inputs, [](const logical::NodePtr& input) { return HasScan(*input); });
+// Has each driver read whole buckets, unless that would leave many of them idle.
+bool TryToKeepBucketsTogether(Stage& stage) {
+  const Partitioning& partitioning = stage.partitioning;
+  const auto has_enough = [&](const PlacedFragment::Instance& instance) {
+    return 2 * std::ranges::count(partitioning.bucket_backends, instance.backend.id) >= instance.assignment.drivers;
+  };
+  if (!partitioning.scan || !std::ranges::all_of(stage.instances, has_enough)) return false;
+  for (PlacedFragment::Instance& instance : stage.instances)
+    instance.assignment.scans_by_bucket.push_back(*partitioning.scan);
+  return true;
 }
 
 class Fragmenter {
  public:
   Fragmenter(logical::Plan& plan, const std::vector<Backend>& backends, JoinDistribution joins)
-      : root_(*plan.root), columns_(plan.columns), joins_(joins), stages_(plan.columns, backends) {}
+      : root_(*plan.root), columns_(plan.columns), joins_(joins), stages_(plan.columns, backends) {
+    VisitUpwards(plan.root, [&](const logical::NodePtr& node) {
+      if (const auto* shared = node->As<logical::Shared>()) shared_[shared->id].input = &node->input();
+    });
+  }
 
   DistributedPlan Run() && {
     Stage top = Convert(root_);
@@ -42,6 +52,11 @@ class Fragmenter {
   }
 
  private:
+  struct SharedRows {
+    const logical::Node* input = nullptr;
+    std::optional<Stage> stage;
+  };
+
   void GatherOnBackend() {
     const std::vector<Backend>& backends = stages_.backends();
     if (stages_.gatherer == nullptr && !backends.empty()) stages_.gatherer = &backends[RandomBits() % backends.size()];
@@ -50,10 +65,15 @@ class Fragmenter {
   Stage Convert(const logical::Node& node) {
     // The frontend sends no rows to backends, so what is to meet a table's rows is never brought there.
     const Backend* gatherer = stages_.gatherer;
-    if (node.inputs.size() > 1 && HasScan(node)) GatherOnBackend();
+    // Nor can it read the members of objects.
+    const auto* unnest = std::get_if<logical::Unnest>(&node.step);
+    if ((node.inputs.size() > 1 && logical::Contains<logical::Scan, logical::Shared, logical::Reuse>(node)) ||
+        (unnest != nullptr && !unnest->member_ids.empty()))
+      GatherOnBackend();
     std::vector<Stage> inputs;
     inputs.reserve(node.inputs.size());
-    for (const logical::NodePtr& input : node.inputs) inputs.push_back(Convert(*input));
+    for (size_t i = 0; i < node.inputs.size() && !std::holds_alternative<logical::Shared>(node.step); ++i)
+      inputs.push_back(Convert(*node.inputs[i]));
     Stage stage = std::visit([&](const auto& step) { return Convert(step, node, inputs); }, node.step);
     stages_.gatherer = gatherer;
     return stage;
@@ -70,6 +90,8 @@ class Fragmenter {
           {backend, {static_cast<int>(share.drivers), 1, {{id, share.splits}}, {{id, share.tablets}}}});
     }
     leaf.has_few_rows = scan.plan->gives_few_rows;
+    leaf.partitioning = {{}, scan.plan->bucket_backends, id};
+    for (const size_t output : scan.plan->bucket_outputs) leaf.partitioning.keys.push_back({scan.outputs[output]});
     return leaf;
   }
 
@@ -83,70 +105,36 @@ class Fragmenter {
   }
 
   Stage Convert(const logical::Project& project, const logical::Node&, std::span<Stage> inputs) {
-    return Projected(std::move(inputs[0]), project);
+    return stages_.Projected(std::move(inputs[0]), project);
   }
 
-  Stage Projected(Stage input, const logical::Project& project) {
-    plan::Project step;
-    for (const ExprList& projection : project.projections) step.projections.push_back(input.ByPosition(projection));
-    return stages_.Above(std::move(input), std::move(step), &project.outputs);
+  Stage Convert(const logical::Join&, const logical::Node& node, std::span<Stage> inputs) {
+    return JoinStages(node, std::move(inputs[0]), std::move(inputs[1]), joins_, stages_);
   }
 
-  // The keys, and then those of its other columns that are `needed`.
-  Stage KeysFirst(Stage input, const ExprList& keys, const logical::ColumnSet& needed) {
-    logical::Project project{{}, {keys}};
-    for (const ExprPtr& key : keys) project.outputs.push_back(key->is_column() ? key->column : columns_.AddFor(*key));
-    for (const ColumnId id : input.layout) {
-      if (needed.contains(id)) project.PassOn(id, columns_);
+  Stage Convert(const logical::Unnest& unnest, const logical::Node&, std::span<Stage> inputs) {
+    const size_t first_element = inputs[0].layout.size();
+    const UnnestSpec spec{inputs[0].ByPosition(unnest.spec.arrays), unnest.spec.keeps_empty};
+    Stage stage = stages_.Widened(std::move(inputs[0]), spec, unnest.results);
+    if (unnest.member_ids.empty()) return stage;
+    return stages_.Widened(std::move(stage), es::MemberRead{first_element, unnest.members}, unnest.member_ids);
+  }
+
+  Stage Convert(const logical::Shared& shared, const logical::Node&, std::span<Stage>) {
+    return RowsOf(shared_.at(shared.id));
+  }
+
+  Stage Convert(const logical::Reuse& reuse, const logical::Node&, std::span<Stage>) {
+    return stages_.Projected(RowsOf(shared_.at(reuse.id)), {reuse.outputs, {columns_.References(reuse.sources)}});
+  }
+
+  Stage RowsOf(SharedRows& shared) {
+    if (!shared.stage) {
+      Stage input = Convert(*shared.input);
+      if (input.instances.empty()) return input;  // there is no backend, and so these are constants
+      shared.stage = stages_.Share(std::move(input));
     }
-    return project.outputs == input.layout ? std::move(input) : Projected(std::move(input), project);
-  }
-
-  bool Shuffles(const JoinSpec& join, const logical::Node& node, const Stage& left) const {
-    if (join.keys == 0 || left.instances.empty()) return false;
-    if (KeepsUnmatchedRight(join.kind) || joins_ != JoinDistribution::kAuto)
-      return KeepsUnmatchedRight(join.kind) || joins_ == JoinDistribution::kShuffle;
-    const double right_rows = node.inputs[1]->rows;
-    return right_rows > kAlwaysBroadcastRows &&
-           right_rows * static_cast<double>(stages_.backends().size()) > node.inputs[0]->rows + right_rows;
-  }
-
-  Stage Convert(const logical::Join& join, const logical::Node& node, std::span<Stage> inputs) {
-    const std::array sides = {node.inputs[0]->output_set(), node.inputs[1]->output_set()};
-    std::array keys = {join.left_null_safe_keys, join.right_null_safe_keys};
-    const std::vector<ColumnId> outputs = node.outputs();
-    logical::ColumnSet needed(outputs.begin(), outputs.end());
-    ExprList others;
-    for (const ExprPtr& condition : join.conditions) {
-      if (const auto pair = logical::AsJoinKeys(*condition, sides[0], sides[1])) {
-        keys[0].push_back(pair->first);
-        keys[1].push_back(pair->second);
-      } else {
-        others.push_back(condition);
-        CollectColumns(*condition, needed);
-      }
-    }
-    JoinSpec spec{join.kind, keys[0].size(), join.left_null_safe_keys.size()};
-    Stage left = KeysFirst(std::move(inputs[0]), keys[0], needed);
-    Stage right = KeysFirst(std::move(inputs[1]), keys[1], needed);
-    if (Shuffles(spec, node, left)) {
-      left = stages_.Shuffle(std::move(left), spec.keys);
-      right = stages_.Shuffle(std::move(right), spec.keys);
-    } else if (!left.instances.empty()) {
-      spec.is_broadcast = true;
-      if (KeepsUnmatchedRight(join.kind)) left = stages_.Gather(std::move(left));
-      right = stages_.Broadcast(std::move(right), left);
-    }
-
-    Stage both{{}, left.layout};
-    both.layout.insert(both.layout.end(), right.layout.begin(), right.layout.end());
-    if (!others.empty()) spec.condition = MakeAnd(both.ByPosition(others));
-    for (const ColumnId id : outputs)
-      spec.outputs.push_back(join.kind == JoinKind::kMark && id == join.mark ? left.layout.size()
-                                                                             : both.PositionOf(id));
-    Stage joined = stages_.Above(std::move(left), std::move(spec), &outputs);
-    StageBuilder::AddInput(std::move(right), joined);
-    return joined;
+    return stages_.Reuse(*shared.stage);
   }
 
   Stage Convert(const logical::Union& all, const logical::Node&, std::span<Stage> inputs) {
@@ -156,15 +144,20 @@ class Fragmenter {
       input = stays_spread ? stages_.Shuffle(std::move(input), all.outputs.size()) : stages_.Gather(std::move(input));
     Stage united = stages_.Above(std::move(inputs[0]), plan::Union(), &all.outputs);
     for (Stage& input : inputs.subspan(1)) StageBuilder::AddInput(std::move(input), united);
+    united.partitioning = {};
     return united;
   }
 
   Stage Convert(const logical::Aggregate& aggregate, const logical::Node&, std::span<Stage> inputs) {
     Stage& input = inputs[0];
-    AggregateSpec first{input.ByPosition(aggregate.keys), {}, input.is_spread()};
+    const bool has_whole_groups =
+        !input.is_spread() || (input.partitioning.Among(aggregate.keys) &&
+                               (!input.partitioning.is_by_bucket() || TryToKeepBucketsTogether(input)));
+    input.partitioning = input.partitioning.Through(aggregate.outputs, aggregate.keys);
+    AggregateSpec first{input.ByPosition(aggregate.keys), {}, !has_whole_groups};
     for (const auto& call : aggregate.calls) first.calls.push_back({call.kind, input.ByPosition({call.argument})[0]});
     Stage partial = stages_.Above(std::move(input), first, &aggregate.outputs);
-    if (!partial.is_spread()) return partial;
+    if (has_whole_groups) return partial;
 
     AggregateSpec merge;
     for (size_t i = 0; i < partial.node.types.size(); ++i) {
@@ -188,14 +181,12 @@ class Fragmenter {
       ExprList keys(spec.partition_keys);
       for (size_t i = 0; i < keys.size(); ++i) keys[i] = columns_.Reference(spec.keys[i].column);
       const logical::ColumnSet all(input.layout.begin(), input.layout.end());
-      input = stages_.Shuffle(KeysFirst(std::move(input), keys, all), keys.size());
+      input = stages_.Shuffle(stages_.KeysFirst(std::move(input), keys, all), keys.size());
     }
     for (size_t* column : spec.Columns()) *column = input.PositionOf(*column);
     if (!spec.keys.empty()) input = stages_.Above(std::move(input), plan::Sort{spec.keys});
     if (!stays_spread) input = stages_.Gather(std::move(input), spec.keys);
-    std::vector<ColumnId> layout = input.layout;
-    layout.insert(layout.end(), window.results.begin(), window.results.end());
-    return stages_.Above(std::move(input), std::move(spec), &layout);
+    return stages_.Widened(std::move(input), std::move(spec), window.results);
   }
 
   Stage Convert(const logical::Sort& sort, const logical::Node&, std::span<Stage> inputs) {
@@ -214,6 +205,7 @@ class Fragmenter {
   logical::Columns& columns_;
   const JoinDistribution joins_;
   StageBuilder stages_;
+  std::map<size_t, SharedRows> shared_;
 };
 
 }  // namespace

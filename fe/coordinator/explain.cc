@@ -11,6 +11,10 @@ namespace {
 
 using Instances = std::vector<PlacedFragment::Instance>;
 
+bool ReadsExchange(const plan::Node& node) {
+  return node.inputs.empty() ? std::holds_alternative<plan::Exchange>(node.step) : ReadsExchange(node.inputs[0]);
+}
+
 std::string Describe(const plan::Node& node) {
   std::vector<std::string> names = node.inputs.empty() ? node.names : std::vector<std::string>();
   for (const plan::Node& input : node.inputs) names.insert(names.end(), input.names.begin(), input.names.end());
@@ -42,13 +46,15 @@ std::string Describe(const plan::Node& node) {
       [&](const plan::Project& step) { return "PROJECT: " + JoinWith(step.projections, " | ", list); },
       [&](const plan::Union&) { return std::string("UNION ALL"); },
       [&](const JoinSpec& step) {
-        constexpr std::array kKinds = {"INNER", "LEFT", "RIGHT", "FULL", "SINGLE", "SEMI", "ANTI", "MARK"};
+        constexpr std::array kKinds = {"INNER", "LEFT", "RIGHT", "FULL",       "SINGLE",
+                                       "SEMI",  "ANTI", "MARK",  "RIGHT SEMI", "RIGHT ANTI"};
         std::vector<std::string> tests;
         for (size_t i = 0; i < step.keys; ++i)
           tests.push_back(
               fmt::format("{} {} {}", names[i], i < step.null_safe_keys ? "<=>" : "=", node.inputs[1].names[i]));
         if (step.condition) tests.push_back(sql(*step.condition));
-        return fmt::format("{} JOIN: {}", kKinds.at(static_cast<size_t>(step.kind)), fmt::join(tests, ", "));
+        return fmt::format("{}{} JOIN: {}", ReadsExchange(node.inputs[1]) || !step.shares_table ? "" : "COLOCATED ",
+                           kKinds.at(static_cast<size_t>(step.kind)), fmt::join(tests, ", "));
       },
       [&](const AggregateSpec& step) {
         const auto call = [&](const AggregateCall& one) {
@@ -61,6 +67,12 @@ std::string Describe(const plan::Node& node) {
       },
       [&](const WindowSpec& step) {
         return fmt::format("WINDOW: {}", fmt::join(std::span(node.names).last(step.calls.size()), ", "));
+      },
+      [&](const UnnestSpec& step) {
+        return fmt::format("{}UNNEST: {}", step.keeps_empty ? "LEFT " : "", list(step.arrays));
+      },
+      [&](const es::MemberRead& step) {
+        return "MEMBERS: " + JoinWith(step.members.columns, ", ", [](const ColumnDef& column) { return column.name; });
       },
       [&](const plan::Sort& step) {
         return step.limit == kNoLimit ? "SORT: " + order(step.keys)
@@ -134,12 +146,11 @@ std::vector<std::string> Explain(const DistributedPlan& plan, const Profiles& pr
     const plan::Fragment& fragment = placed->fragment;
     const std::string backends =
         JoinWith(placed->instances, ", ", [](const auto& instance) { return std::to_string(instance.backend.id); });
-    const std::string output =
-        fragment.output == plan::Output::kShuffle
-            ? fmt::format("HASH SHUFFLE by {}",
-                          fmt::join(std::span(fragment.root.names).first(fragment.shuffle_keys), ", "))
-        : fragment.output == plan::Output::kBroadcast ? "BROADCAST"
-                                                      : "GATHER";
+    constexpr std::array kOutputs = {"GATHER", "GATHER", "BROADCAST", "HASH SHUFFLE by ", "SHARED"};
+    const std::string output = fmt::format(
+        "{}{}",
+        fragment.stream_of_bucket.empty() ? kOutputs.at(static_cast<size_t>(fragment.output)) : "BUCKET SHUFFLE by ",
+        fmt::join(std::span(fragment.root.names).first(fragment.shuffle_keys), ", "));
     explainer.AddFragment(fmt::format("FRAGMENT {} on backends {}, {}", fragment.id, backends, output), fragment.root,
                           placed->instances);
   }

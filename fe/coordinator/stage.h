@@ -2,6 +2,7 @@
 
 #include "fe/binder/logical_plan.h"
 #include "fe/coordinator/distributed_plan.h"
+#include "fe/coordinator/partitioning.h"
 
 namespace trawl::fe {
 
@@ -12,6 +13,7 @@ struct Stage {
   std::vector<PlacedFragment::Instance> instances;  // empty on the frontend
   bool is_gathered = false;                         // in one driver on a backend
   bool has_few_rows = false;
+  Partitioning partitioning;
 
   bool is_spread() const { return !instances.empty() && !is_gathered; }
   size_t PositionOf(logical::ColumnId id) const;
@@ -21,7 +23,7 @@ struct Stage {
 // Puts nodes on stages, and exchanges between them. What it is given outlives it.
 class StageBuilder {
  public:
-  StageBuilder(const logical::Columns& columns, const std::vector<Backend>& backends)
+  StageBuilder(logical::Columns& columns, const std::vector<Backend>& backends)
       : columns_(columns), backends_(backends) {}
 
   const std::vector<Backend>& backends() const { return backends_; }
@@ -36,6 +38,11 @@ class StageBuilder {
   // `layout` is null if it is the input's.
   Stage Above(Stage input, plan::Step step, const std::vector<logical::ColumnId>* layout = nullptr);
 
+  // For a step that adds columns to its input.
+  Stage Widened(Stage input, plan::Step step, const std::vector<logical::ColumnId>& added);
+  Stage Projected(Stage input, const logical::Project& project);
+  // The keys, and then those of its other columns that are `needed`.
+  Stage KeysFirst(Stage input, const ExprList& keys, const logical::ColumnSet& needed);
   // Makes `other`, which runs on the same backends, a further input of the stage's top node.
   static void AddInput(Stage other, Stage& stage);
 
@@ -48,16 +55,24 @@ class StageBuilder {
   // Sends all the rows to the first driver of each of the instances of `consumer`.
   Stage Broadcast(Stage input, const Stage& consumer);
 
+  // Sends each row to the first driver of the instance of `consumer` that reads the bucket of its first columns.
+  Stage ShuffleToBuckets(Stage input, const Stage& consumer);
+  // Ends a fragment whose rows stay where they are. What it returns is no stage of the plan, but `Reuse` makes one of
+  // it.
+  Stage Share(Stage input);
+  Stage Reuse(const Stage& shared);
+
   DistributedPlan Finish(Stage top) &&;
 
  private:
   // Ends the fragment, and returns the exchange node that reads it.
   Stage Close(Stage producer, plan::Output output, size_t shuffle_keys, const std::vector<SortKey>& order);
   // Has a driver read a further stream of each instance of the last fragment that was closed.
-  void AddStream(int driver, plan::Assignment& consumer);
+  void AddStream(const Stage& exchange, int driver, plan::Assignment& consumer);
+  Stage ToFirstDrivers(Stage exchange, const Stage& consumer);
   void PlaceWithGatherer(Stage& stage) const;
 
-  const logical::Columns& columns_;
+  logical::Columns& columns_;
   const std::vector<Backend>& backends_;
   DistributedPlan plan_;
   int next_node_ = 0;

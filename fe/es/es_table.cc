@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "fe/es/asker.h"
+#include "fe/es/members.h"
 #include "fe/es/scan_planner.h"
 
 namespace trawl::fe {
@@ -37,8 +38,7 @@ std::optional<Type> EsTable::PinnedType(const std::string& field) const {
   return std::nullopt;
 }
 
-ColumnDef EsTable::Infer(const std::string& field) const {
-  const Type type = schema().fields().at(field).type;
+ColumnDef EsTable::Infer(const std::string& field, Type type) const {
   const bool is_array =
       type != kJson && (state_.array_fields.contains(field) || schema().array_hints().contains(field));
   return {field, PinnedType(field).value_or(is_array ? Type::ArrayOf(type) : type)};
@@ -65,6 +65,22 @@ std::optional<ColumnDef> EsTable::FindColumn(const std::string& name) const {
   const std::optional<std::string> field = schema().FieldNamed(name);
   if (!field || (!declared.empty() && schema().fields().at(*field).is_leaf)) return std::nullopt;
   return Infer(*field);
+}
+
+es::Members EsTable::MembersOf(const std::string& column) const {
+  es::Members members = FindMembers(*state_.layout, schema().FieldNamed(column).value_or(column));
+  for (ColumnDef& member : members.columns) member = Infer(member.name, member.type);
+  members.time_zone = state_.settings.time_zone;
+  return members;
+}
+
+std::optional<ColumnDef> EsTable::FindColumnOrMember(const std::string& name) const {
+  for (size_t dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {
+    for (const ColumnDef& member : MembersOf(name.substr(0, dot)).columns) {
+      if (member.name == name) return member;
+    }
+  }
+  return FindColumn(name);
 }
 
 ScanPlan EsTable::PlanScan(const ScanRequest& request) const { return PlanEsScan(state_, request); }

@@ -42,9 +42,13 @@ class EsTable final : public Table {
 
   const std::vector<ColumnDef>& columns() const override;
   std::optional<ColumnDef> FindColumn(const std::string& name) const override;
+  es::Members MembersOf(const std::string& column) const override;
   bool is_live() const override { return true; }
   ScanPlan PlanScan(const ScanRequest& request) const override;
   TableEstimate Estimate(const ScanRequest& request) const override;
+
+  // A column, or a member of a `nested` one, by its dotted name.
+  std::optional<ColumnDef> FindColumnOrMember(const std::string& name) const;
 
   // For DESCRIBE: the column's types in the mappings, and whether filters on it reach the server.
   std::string MappingTypes(const ColumnDef& column) const;
@@ -61,7 +65,8 @@ class EsTable final : public Table {
  private:
   const Schema& schema() const { return state_.layout->definitions->schema; }
   std::optional<Type> PinnedType(const std::string& field) const;
-  ColumnDef Infer(const std::string& field) const;
+  ColumnDef Infer(const std::string& field) const { return Infer(field, schema().fields().at(field).type); }
+  ColumnDef Infer(const std::string& field, Type type) const;
 
   const EsTableState state_;
   mutable std::vector<ColumnDef> inferred_;  // made when first wanted, as most statements name a few columns

@@ -125,8 +125,13 @@ bool CountsRows(const AggregateCall& call) {
 
 // The server has no least or greatest string.
 bool IsMetric(const AggregateCall& call) {
+  if (call.kind > AggregateKind::kMax) return false;
   return CountsRows(call) ||
          (call.argument->is_column() && (call.kind == AggregateKind::kCount || !call.argument->type.is_string()));
+}
+
+bool IgnoresRepeats(AggregateKind kind) {
+  return kind == AggregateKind::kMin || kind == AggregateKind::kMax || kind == AggregateKind::kSketch;
 }
 
 class SummaryBuilder {
@@ -159,7 +164,7 @@ class SummaryBuilder {
       return Metric(call.kind, CountsRows(call) ? std::nullopt : std::optional(call.argument->column));
     // The argument is the same for the whole group.
     ExprPtr value = OverKeys(call.argument);
-    if (call.kind == AggregateKind::kMin || call.kind == AggregateKind::kMax) return value;
+    if (IgnoresRepeats(call.kind)) return value;
     const ExprPtr rows = Metric(AggregateKind::kCount, std::nullopt);
     if (call.kind == AggregateKind::kCount) return MakeCase({MakeCall("isnull", {value}), MakeInteger(0), rows});
     return MakeCall("*", {MakeCast(value, AggregateType(call.kind, value->type)), rows});
@@ -193,6 +198,7 @@ std::optional<SummaryPlan> PlanSummary(const AggregateSpec& aggregate, const std
   GrainFinder grains(time_zone);
   for (const ExprPtr& key : aggregate.keys) grains.Add(*key);
   for (const AggregateCall& call : aggregate.calls) {
+    if (call.kind > AggregateKind::kMax && !IgnoresRepeats(call.kind)) return std::nullopt;
     if (!IsMetric(call)) grains.Add(*call.argument);
   }
   std::vector<es::Summary::Key> keys = grains.Keys();

@@ -18,6 +18,28 @@ constexpr std::array<std::string_view, 4> kHiddenNames = {"$transaction", "$ordi
 // For fewer rows, one driver on few backends is quickest.
 constexpr double kFewRows = 20'000;
 
+void DescribeBuckets(const OlapTableDef& table, const olap::Scan& scan, ScanPlan& plan) {
+  std::vector<size_t> outputs;
+  for (const olap::ColumnId id : table.distribution.bucket_columns) {
+    const auto found = std::ranges::find(scan.outputs, id, [&](size_t column) { return scan.fields[column].id; });
+    if (found == scan.outputs.end()) return;
+    outputs.push_back(found - scan.outputs.begin());
+  }
+  if (outputs.empty() || !std::ranges::all_of(table.partitions, [&](const PartitionPtr& partition) {
+        return partition->tablets.size() == table.buckets;
+      }))
+    return;
+  std::vector<int64_t> backends(table.buckets);
+  for (auto& [backend, share] : plan.shares) {
+    std::ranges::stable_sort(share.tablets, {}, &olap::TabletVersion::bucket);
+    for (const olap::TabletVersion& tablet : share.tablets) {
+      if (const int64_t other = std::exchange(backends[tablet.bucket], backend); other != 0 && other != backend) return;
+    }
+  }
+  plan.bucket_outputs = std::move(outputs);
+  plan.bucket_backends = std::move(backends);
+}
+
 }  // namespace
 
 OlapTable::OlapTable(std::string name, OlapTablePtr table, std::vector<Backend> live, bool uses_indexes,
@@ -119,12 +141,18 @@ ScanPlan OlapTable::PlanScan(const ScanRequest& request) const {
   for (const TabletDef* tablet : pruned.tablets)
     rows += static_cast<double>(tracker_.StatusOf(*tablet).rows) * choice.selectivity;
   ScanPlan plan{.gives_few_rows = rows < kFewRows};
+  std::map<int64_t, size_t> buckets;  // by tablet
+  for (const PartitionPtr& partition : table_->partitions) {
+    for (size_t bucket = 0; bucket < partition->tablets.size(); ++bucket)
+      buckets[partition->tablets[bucket].id] = bucket;
+  }
   for (const TabletDef* tablet : pruned.tablets) {
     const Backend& backend = ReplicaToRead(*tablet, plan);
     ScanPlan::Share& share = plan.shares[backend.id];
     share.drivers = plan.gives_few_rows ? 1 : backend.status.workers;
-    share.tablets.push_back({tablet->id, tablet->version});
+    share.tablets.push_back({tablet->id, tablet->version, buckets.at(tablet->id)});
   }
+  DescribeBuckets(*table_, scan, plan);
   plan.step = plan::OlapScan{std::make_shared<const olap::Scan>(std::move(scan))};
   return plan;
 }

@@ -12,6 +12,7 @@ namespace {
 
 // The share of rows that passes a test of which nothing is known.
 constexpr double kUnknownShare = 0.3;
+constexpr double kElementsPerArray = 3;
 
 }  // namespace
 
@@ -28,6 +29,13 @@ void Estimator::FindKeys(logical::Node& node) {
   const auto* project = node.As<logical::Project>();
   for (size_t i = 0; project != nullptr && i < project->outputs.size(); ++i) {
     if (keys_.contains(project->outputs[i])) exprs.push_back(project->projections[0][i]);
+  }
+  const auto* all = node.As<logical::Union>();
+  for (size_t i = 0; all != nullptr && i < node.inputs.size(); ++i) {
+    const std::vector<logical::ColumnId> theirs = node.inputs[i]->outputs();
+    for (size_t column = 0; column < theirs.size(); ++column) {
+      if (keys_.contains(all->outputs[column])) keys_.insert(theirs[column]);
+    }
   }
   for (const ExprPtr& expr : exprs) CollectColumns(*expr, keys_);
   for (const logical::NodePtr& input : node.inputs) FindKeys(*input);
@@ -77,6 +85,12 @@ double Estimator::RowsOf(const logical::Join& join, double left_rows, double rig
       {pairs, join.kind == JoinKind::kRight ? 0 : left_rows, join.kind == JoinKind::kLeft ? 0 : right_rows});
 }
 
+double Estimator::Groups(const ExprList& keys, double input_rows) const {
+  double groups = 1;
+  for (const ExprPtr& key : keys) groups *= Distinct(*key).value_or(input_rows * kUnknownShare);
+  return std::min(groups, input_rows);
+}
+
 void Estimator::Estimate(logical::Node& node) {
   double input_rows = 0;
   for (const logical::NodePtr& input : node.inputs) input_rows += input->rows;
@@ -97,9 +111,18 @@ void Estimator::Estimate(logical::Node& node) {
       },
       [&](const logical::Aggregate& aggregate) {
         pass_on(aggregate.outputs, aggregate.keys);
-        double groups = 1;
-        for (const ExprPtr& key : aggregate.keys) groups *= Distinct(*key).value_or(input_rows * kUnknownShare);
-        return std::min(groups, input_rows);
+        return Groups(aggregate.keys, input_rows);
+      },
+      [&](const logical::Union& all) {
+        const auto& largest = *std::ranges::max_element(node.inputs, {}, &logical::Node::rows);
+        pass_on(all.outputs, columns_.References(largest->outputs()));
+        return input_rows;
+      },
+      [&](const logical::Unnest&) { return input_rows * kElementsPerArray; },
+      [&](const logical::Shared& shared) { return shared_rows_[shared.id] = input_rows; },
+      [&](const logical::Reuse& reuse) {
+        pass_on(reuse.outputs, columns_.References(reuse.sources));
+        return shared_rows_.at(reuse.id);
       },
       [&](const logical::Limit& limit) { return std::min(input_rows, static_cast<double>(limit.count)); },
       [&](const auto&) { return input_rows; });

@@ -18,6 +18,8 @@ class Estimator {
   // What an inner join would give. Its inputs have been estimated.
   double JoinRows(double left_rows, double right_rows, std::span<const ExprPtr> conditions) const;
 
+  double Groups(const ExprList& keys, double input_rows) const;
+
  private:
   void FindKeys(logical::Node& node);
   double ScanRows(logical::Scan scan);
@@ -30,6 +32,7 @@ class Estimator {
   logical::ColumnSet keys_;  // of joins and groups: tables are asked about no other columns
   std::map<logical::ColumnId, double> distinct_;
   std::map<logical::ColumnId, double> table_rows_;  // of the table that a column is from
+  std::map<size_t, double> shared_rows_;
 };
 
 }  // namespace trawl::fe

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/exec/group_table.h"
 #include "core/expr/build.h"
 #include "core/expr/evaluate.h"
 #include "fe/optimizer/rules.h"
@@ -11,28 +12,60 @@ namespace {
 using logical::Node;
 using logical::NodePtr;
 
+// An Elasticsearch scan costs so much more for each row that it is worth a larger side.
 constexpr double kMaxExpectedRows = 10'000;
-constexpr size_t kMaxRows = 20'000;
-constexpr size_t kMaxBytes = 8 << 20;
+constexpr double kMaxExpectedRowsForLiveScan = 200'000;
+constexpr size_t kMaxBytes = 32 << 20;
+constexpr size_t kMaxListedKeys = 20'000;
 // A scan is worth a further round of calls if it is this large, and this much larger than the other side.
 constexpr double kLeastScanRows = 10'000;
 constexpr double kLeastRatio = 20;
 
-// The scan that `key` comes from, if dropping its rows drops only those that they would become here. `key` is then
-// over that scan.
-Node* ScanOf(ExprPtr& key, Node& node) {
-  if (node.As<logical::Scan>() != nullptr) return key->is_literal() ? nullptr : &node;
+struct KeyedScan {
+  Node* scan;
+  ExprPtr key;
+};
+
+// The scans that `key` comes from, where dropping their rows drops only those that they would become here.
+void FindScans(ExprPtr key, Node& node, std::vector<KeyedScan>& found) {
+  if (key->is_literal()) return;
+  if (node.As<logical::Scan>() != nullptr) return found.push_back({&node, key});
   if (const auto* join = node.As<logical::Join>()) {
     const std::array is_never_padded = {!KeepsUnmatchedRight(join->kind),
                                         join->kind == JoinKind::kInner || join->kind == JoinKind::kRight};
     for (size_t side = 0; side < 2; ++side) {
       if (is_never_padded[side] && logical::UsesOnly(*key, node.inputs[side]->output_set()))
-        return ScanOf(key, *node.inputs[side]);
+        FindScans(key, *node.inputs[side], found);
     }
-    return nullptr;
+  } else if (const auto* all = node.As<logical::Union>()) {
+    for (const NodePtr& input : node.inputs)
+      FindScans(logical::Rename(key, all->outputs, input->outputs()), *input, found);
+  } else {
+    if (node.As<logical::Filter>() == nullptr) key = PassThrough(key, node);
+    if (key) FindScans(key, node.input(), found);
   }
-  if (node.As<logical::Filter>() == nullptr) key = PassThrough(key, node);
-  return key ? ScanOf(key, node.input()) : nullptr;
+}
+
+ExprPtr ExtremeOf(AggregateKind kind, const Column& values) {
+  const std::unique_ptr<Accumulator> extreme = Accumulator::Make(kind, values.type());
+  extreme->GrowTo(1);
+  extreme->Update(values, {});
+  return MakeLiteral(values.type(), extreme->Finish().ValueAt(0));
+}
+
+// A test that `key` passes if it is one of the values.
+ExprPtr TestFor(const ExprPtr& key, const Column& values) {
+  GroupTable groups(std::array{values.type()});
+  groups.FindOrAdd({{values}, values.size()});
+  const Column distinct = groups.TakeKeys().columns[0];
+  if (distinct.size() > kMaxListedKeys)
+    return MakeAnd({MakeCall(">=", {key, ExtremeOf(AggregateKind::kMin, distinct)}),
+                    MakeCall("<=", {key, ExtremeOf(AggregateKind::kMax, distinct)})});
+  ExprList keys;
+  for (size_t row = 0; row < distinct.size(); ++row) {
+    if (!distinct.IsNull(row)) keys.push_back(MakeLiteral(distinct.type(), distinct.ValueAt(row)));
+  }
+  return MakeIn(key, keys);
 }
 
 class ScanNarrower {
@@ -48,7 +81,8 @@ class ScanNarrower {
         join->kind == JoinKind::kInner || join->kind == JoinKind::kSemi || join->kind == JoinKind::kRight;
     if (small == 1 ? !drops_left : KeepsUnmatchedRight(join->kind)) return;
     const bool keeps_most = small == 1 && node.rows * 2 > node.inputs[0]->rows;
-    if (!is_forced_ && (keeps_most || node.inputs[small]->rows > kMaxExpectedRows)) return;
+    // Shared rows are for the query that makes them.
+    if ((keeps_most && !is_forced_) || logical::Contains<logical::Shared, logical::Reuse>(*node.inputs[small])) return;
 
     const std::vector<Target> targets = TargetsOf(*join, *node.inputs[small], *node.inputs[1 - small]);
     if (targets.empty()) return;
@@ -69,27 +103,34 @@ class ScanNarrower {
     for (const ExprPtr& condition : join.conditions) {
       auto keys = logical::AsJoinKeys(*condition, small.output_set(), large.output_set());
       if (!keys || keys->first->type.is_json_text()) continue;
-      Node* scan = ScanOf(keys->second, large);
-      if (scan != nullptr && (is_forced_ || scan->rows >= std::max(kLeastScanRows, kLeastRatio * small.rows)))
-        targets.push_back({keys->first, keys->second, scan->As<logical::Scan>()});
+      std::vector<KeyedScan> found;
+      FindScans(keys->second, large, found);
+      for (const auto& [node, key] : found) {
+        auto* scan = node->As<logical::Scan>();
+        const bool pays = node->rows >= std::max(kLeastScanRows, kLeastRatio * small.rows) &&
+                          small.rows <= (scan->table->is_live() ? kMaxExpectedRowsForLiveScan : kMaxExpectedRows);
+        if (pays || is_forced_) targets.push_back({keys->first, key, scan});
+      }
     }
     return targets;
   }
 
   // The join then meets the very rows that the filter was made from. Returns false if they are too many.
   bool ReplaceByItsRows(NodePtr& node) {
-    if (const auto* values = node->As<logical::Values>()) return values->rows.rows <= kMaxRows;
+    if (node->As<logical::Values>() != nullptr) return true;
+    const auto max_rows =
+        static_cast<size_t>(2 * std::clamp(node->rows, kMaxExpectedRows, kMaxExpectedRowsForLiveScan));
     const std::vector<logical::ColumnId> ids = node->outputs();
     std::vector<Type> types(ids.size());
     std::ranges::transform(ids, types.begin(), [&](logical::ColumnId id) { return columns_[id].type; });
     NodePtr copy =
         logical::MakeNode(logical::Project{ids, {columns_.References(ids)}}, logical::Clone(*node, columns_));
-    logical::Plan plan{logical::MakeNode(logical::Limit{0, kMaxRows + 1}, std::move(copy)), columns_};
+    logical::Plan plan{logical::MakeNode(logical::Limit{0, max_rows + 1}, std::move(copy)), columns_};
     BatchBuilder rows(types);
     run_(plan, [&](const Batch& batch) {
       if (rows.bytes() <= kMaxBytes) rows.Append(batch);
     });
-    if (rows.rows() > kMaxRows || rows.bytes() > kMaxBytes) return false;
+    if (rows.rows() > max_rows || rows.bytes() > kMaxBytes) return false;
     const auto count = static_cast<double>(rows.rows());
     node = logical::MakeNode(logical::Values{ids, rows.Finish()});
     node->rows = count;
@@ -100,14 +141,10 @@ class ScanNarrower {
     const auto position = [&](logical::ColumnId id) {
       return std::ranges::find(values.outputs, id) - values.outputs.begin();
     };
-    ExprList keys;
-    if (values.rows.rows > 0) {
-      const Column column = Evaluate(*RenumberColumns(target.small_key, position), values.rows);
-      for (size_t row = 0; row < column.size(); ++row) {
-        if (!column.IsNull(row)) keys.push_back(MakeLiteral(column.type(), column.ValueAt(row)));
-      }
-    }
-    target.scan->conjuncts.push_back(MakeIn(target.scan_key, keys));
+    target.scan->conjuncts.push_back(
+        values.rows.rows == 0
+            ? MakeBoolean(false)
+            : TestFor(target.scan_key, Evaluate(*RenumberColumns(target.small_key, position), values.rows)));
     target.scan->conjuncts = SplitConjuncts(MakeAnd(target.scan->conjuncts));
   }
 

@@ -15,11 +15,6 @@ bool IsFreelyOrdered(logical::Node& node) {
   return join != nullptr && join->kind == JoinKind::kInner && join->left_null_safe_keys.empty();
 }
 
-bool HasJoin(logical::Node& node) {
-  return node.As<logical::Join>() != nullptr ||
-         std::ranges::any_of(node.inputs, [](const NodePtr& input) { return HasJoin(*input); });
-}
-
 // Orders the inputs of neighbouring inner joins: again and again, it joins the two whose result is smallest.
 class JoinOrderer {
  public:
@@ -117,24 +112,22 @@ void Order(NodePtr& node, Estimator& estimator) {
   }
   for (NodePtr& input : node->inputs) Order(input, estimator);
   estimator.Estimate(*node);
-
-  // The smaller side is the one to hold in memory. A right join cannot be broadcast, so it must gain more.
-  constexpr double kGainForRightJoin = 2;
-  auto* join = node->As<logical::Join>();
-  if (join == nullptr || join->kind > JoinKind::kFull ||
-      node->inputs[1]->rows <= kGainForRightJoin * node->inputs[0]->rows)
-    return;
-  std::swap(node->inputs[0], node->inputs[1]);
-  std::swap(join->left_null_safe_keys, join->right_null_safe_keys);
-  if (join->kind == JoinKind::kLeft) join->kind = JoinKind::kRight;
+  ChooseBuildSide(*node);
 }
 
 }  // namespace
 
-void OrderJoins(logical::Plan& plan) {
-  if (!HasJoin(*plan.root)) return;
-  Estimator estimator(plan);
-  Order(plan.root, estimator);
+// The smaller side is the one to hold in memory. A right join cannot be broadcast, so it must gain more.
+void ChooseBuildSide(logical::Node& node) {
+  auto* join = node.As<logical::Join>();
+  if (join == nullptr || join->kind > JoinKind::kFull) return;
+  const double gain = join->kind == JoinKind::kLeft ? 2 : join->kind == JoinKind::kRight ? 0.5 : 1;
+  if (node.inputs[1]->rows <= gain * node.inputs[0]->rows) return;
+  std::swap(node.inputs[0], node.inputs[1]);
+  std::swap(join->left_null_safe_keys, join->right_null_safe_keys);
+  if (gain != 1) join->kind = join->kind == JoinKind::kLeft ? JoinKind::kRight : JoinKind::kLeft;
 }
+
+void OrderJoins(logical::Plan& plan, Estimator& estimator) { Order(plan.root, estimator); }
 
 }  // namespace trawl::fe

@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include "core/base/overloaded.h"
@@ -22,7 +23,17 @@ void KeepNeeded(std::vector<T>& items, std::span<const logical::ColumnId> ids, c
   items = std::move(kept);
 }
 
-void Prune(logical::Node& node, Needed needed) {
+// A shared node waits until all of its uses have said what they need.
+struct Waiting {
+  logical::Node* input = nullptr;
+  Needed needed;
+};
+
+void Prune(logical::Node& node, Needed needed, std::map<size_t, Waiting>& waiting) {
+  if (const auto* shared = node.As<logical::Shared>()) {
+    waiting[shared->id].input = &node.input();
+    return waiting[shared->id].needed.merge(needed);
+  }
   Match(
       node.step,  //
       [&](logical::Scan& scan) { KeepNeeded(scan.outputs, scan.outputs, needed); },
@@ -43,6 +54,17 @@ void Prune(logical::Node& node, Needed needed) {
       },
       [&](logical::Window& window) {
         for (const size_t* column : window.spec.Columns()) needed.insert(*column);
+      },
+      [&](logical::Unnest& unnest) {
+        KeepNeeded(unnest.members.columns, unnest.member_ids, needed);
+        KeepNeeded(unnest.members.fields, unnest.member_ids, needed);
+        KeepNeeded(unnest.member_ids, unnest.member_ids, needed);
+        Collect(unnest.spec.arrays, needed);
+      },
+      [&](logical::Reuse& reuse) {
+        KeepNeeded(reuse.sources, reuse.outputs, needed);
+        KeepNeeded(reuse.outputs, reuse.outputs, needed);
+        waiting[reuse.id].needed.insert(reuse.sources.begin(), reuse.sources.end());
       },
       [&](logical::Sort& sort) {
         for (const SortKey& key : sort.keys) needed.insert(key.column);
@@ -66,11 +88,18 @@ void Prune(logical::Node& node, Needed needed) {
         }
       },
       [](auto&) {});
-  for (const logical::NodePtr& input : node.inputs) Prune(*input, needed);
+  for (const logical::NodePtr& input : node.inputs) Prune(*input, needed, waiting);
 }
 
 }  // namespace
 
-void PruneColumns(logical::Plan& plan) { Prune(*plan.root, plan.root->output_set()); }
+void PruneColumns(logical::Plan& plan) {
+  std::map<size_t, Waiting> waiting;
+  Prune(*plan.root, plan.root->output_set(), waiting);
+  while (!waiting.empty()) {
+    Waiting last = std::move(waiting.extract(std::prev(waiting.end())).mapped());
+    Prune(*last.input, std::move(last.needed), waiting);
+  }
+}
 
 }  // namespace trawl::fe

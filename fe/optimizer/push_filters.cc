@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 #include <utility>
 
 #include "core/es/search_predicate.h"
@@ -17,6 +18,16 @@ NodePtr Push(NodePtr node, const ExprList& conjuncts, const logical::Columns& co
 NodePtr Filtered(NodePtr node, ExprList conjuncts) {
   return conjuncts.empty() ? std::move(node)
                            : logical::MakeNode(logical::Filter{std::move(conjuncts)}, std::move(node));
+}
+
+ExprList WithoutRepeats(const ExprList& conjuncts) {
+  std::unordered_map<uint64_t, const Expr*> seen;
+  ExprList kept;
+  for (const ExprPtr& conjunct : conjuncts) {
+    const auto [entry, is_new] = seen.try_emplace(conjunct->hash, conjunct.get());
+    if (is_new || !SameExpr(*entry->second, *conjunct)) kept.push_back(conjunct);
+  }
+  return kept;
 }
 
 // It does not say which table it is of.
@@ -109,18 +120,17 @@ NodePtr Push(NodePtr node, const ExprList& conjuncts, const logical::Columns& co
     return Push(std::move(node->inputs[0]), filter->conjuncts, columns);
   }
   if (auto* scan = node->As<logical::Scan>()) {
-    scan->conjuncts = SplitConjuncts(MakeAnd(conjuncts));
+    scan->conjuncts.insert(scan->conjuncts.end(), conjuncts.begin(), conjuncts.end());
+    scan->conjuncts = WithoutRepeats(SplitConjuncts(MakeAnd(scan->conjuncts)));
     return node;
   }
   if (auto* join = node->As<logical::Join>()) return PushIntoJoin(std::move(node), *join, conjuncts, columns);
   if (const auto* all = node->As<logical::Union>()) {
     for (NodePtr& input : node->inputs) {
       const std::vector<logical::ColumnId> theirs = input->outputs();
-      const auto their_id = [&](logical::ColumnId id) {
-        return theirs[std::ranges::find(all->outputs, id) - all->outputs.begin()];
-      };
+
       ExprList renamed;
-      for (const ExprPtr& conjunct : conjuncts) renamed.push_back(RenumberColumns(conjunct, their_id));
+      for (const ExprPtr& conjunct : conjuncts) renamed.push_back(logical::Rename(conjunct, all->outputs, theirs));
       input = Push(std::move(input), renamed, columns);
       // A filter that stayed on top would keep columns that the union has no more use for.
       if (input->As<logical::Filter>() != nullptr)
@@ -144,6 +154,9 @@ ExprPtr PassThrough(const ExprPtr& test, logical::Node& node) {
   if (node.As<logical::Sort>() != nullptr) return test;
   if (const auto* project = node.As<logical::Project>())
     return project->projections.size() == 1 ? Substitute(test, project->outputs, project->projections[0]) : nullptr;
+  if (const auto* shared = node.As<logical::Shared>()) return shared->is_named ? nullptr : test;
+  if (node.As<logical::Unnest>() != nullptr)
+    return logical::UsesOnly(*test, node.input().output_set()) ? test : nullptr;
   if (const auto* window = node.As<logical::Window>()) {
     ColumnSet partition;
     for (size_t i = 0; i < window->spec.partition_keys; ++i) partition.insert(window->spec.keys[i].column);

@@ -8,19 +8,34 @@ namespace trawl::fe {
 
 // One file each. Constants need no rule: they are folded as expressions are built.
 
+class Estimator;
+
+// Turns each further mention of a named Shared node into a Reuse, and drops the Shared nodes that have none.
+void ShareRepeats(logical::Plan& plan);
+
+// Gives a named Shared node a filter that passes the rows which any of its uses wants.
+void FilterShared(logical::Plan& plan);
+
+// From `a = b AND a < 5`, has the other side of the join test `b < 5`.
+void InferFilters(logical::Plan& plan);
+
 // Moves each conjunct as far down as it can go, which is into the scan if nothing is in the way.
 void PushFilters(logical::Plan& plan);
 // Turns aggregates with DISTINCT into two plain ones: the first groups by the distinct values too.
 void SplitDistinct(logical::Plan& plan);
 // Orders inner joins by their estimated sizes, and puts the smaller side of each join on the right.
-void OrderJoins(logical::Plan& plan);
+void OrderJoins(logical::Plan& plan, Estimator& estimator);
+void ChooseBuildSide(logical::Node& node);
+
+// Aggregates one side of a join before it is joined, where that leaves far fewer rows.
+void PushAggregates(logical::Plan& plan, Estimator& estimator);
 
 // Drops whatever computes a column that is not used.
 void PruneColumns(logical::Plan& plan);
 
 using PlanRunner = std::function<void(logical::Plan& plan, const std::function<void(const Batch&)>& consume)>;
-// Runtime filters. Runs the small side of a join now, and adds its keys to the other side's scan as an IN list. Tables
-// so plan for them as for any other filter. `is_forced` sets aside whether that is expected to pay.
+// Runtime filters. Runs the small side of a join now, and adds its keys to the other side's scan as an IN list or a
+// range. Tables so plan for them as for any other filter. `is_forced` sets aside whether that is expected to pay.
 void NarrowScans(logical::Plan& plan, bool is_forced, const PlanRunner& run);
 
 // Writes a projection into the projection or aggregate above it.
@@ -31,12 +46,8 @@ void PushLimits(logical::Plan& plan);
 void PlanScans(logical::Plan& plan);
 
 // NarrowScans goes between these two. The plans that it runs have been through the first.
-inline void ShapePlan(logical::Plan& plan) {
-  for (const auto rule : {PushFilters, OrderJoins, PruneColumns}) rule(plan);
-}
-inline void FinishPlan(logical::Plan& plan) {
-  for (const auto rule : {InlineProjects, SplitDistinct, PushLimits, PlanScans}) rule(plan);
-}
+void ShapePlan(logical::Plan& plan);
+void FinishPlan(logical::Plan& plan);
 
 // A test of the node's rows as one of its only input's, or null if it must stay above the node.
 ExprPtr PassThrough(const ExprPtr& test, logical::Node& node);

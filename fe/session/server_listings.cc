@@ -1,7 +1,7 @@
 #include <set>
 
 #include "core/base/text.h"
-#include "core/expr/function.h"
+#include "fe/binder/function_list.h"
 #include "fe/session/listings.h"
 
 namespace trawl::fe {
@@ -69,12 +69,14 @@ Listing ListVariables(const ListingRequest& request) {
 }
 
 Listing ListFunctions(const ListingRequest&) {
-  std::set<std::string> names;
-  for (const auto& [name, function] : BuiltInFunctions().functions()) {
-    if (IsLetter(name[0])) names.insert(name);
+  Listing listing{Listing::TextColumns({"Function", "Family", "Arguments"})};
+  for (const auto& [name, function] : FunctionList()) {
+    const auto [least, most] = function.arity;
+    listing.rows.push_back({Text(name), Text(function.family),
+                            Text(most == Arity::kAny ? fmt::format("{}+", least)
+                                 : least == most     ? std::to_string(least)
+                                                     : fmt::format("{}-{}", least, most))});
   }
-  Listing listing{Listing::TextColumns({"Function"})};
-  for (const std::string& name : names) listing.rows.push_back({Value::Text(name)});
   return listing;
 }
 

@@ -16,7 +16,7 @@ Session::Session(const Services& services, const ProcessList::Peer& peer, const 
 
 Session::~Session() { services_.processes.Remove(state_.id); }
 
-void Session::ExecuteNext(std::string_view sql, size_t& position, bool may_be_followed, ResultWriter& result) {
+void Session::ExecuteNext(std::string_view sql, size_t& position, bool may_be_followed, ResultWriter& result) try {
   constexpr size_t kMaxListedBytes = 4096;
   const size_t begin = position;
   const sql::Statement statement = sql::ParseStatement(sql, position);
@@ -24,6 +24,9 @@ void Session::ExecuteNext(std::string_view sql, size_t& position, bool may_be_fo
     sql::FailSyntax(sql, position, "this connection has not asked for several statements in one query");
   }
   Execute(statement, sql::MaskSecrets(Abbreviate(Trim(sql.substr(begin, position - begin)), kMaxListedBytes)), result);
+} catch (const Error& error) {
+  if (!error.position) throw;
+  Fail(error.code(), "{} (at {})", error.what(), sql::DescribePosition(sql, *error.position));
 }
 
 void Session::Execute(const sql::Statement& statement, std::string text, ResultWriter& result) {

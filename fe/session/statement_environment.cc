@@ -106,7 +106,7 @@ std::optional<std::string> StatementEnvironment::PromoteToArray(const std::strin
   const auto is_its_index = [&](const Layout::Index& index) { return index.name == culprit.substr(0, slash); };
   for (const auto& [name, table] : opened_) {
     if (std::ranges::none_of(table->state().layout->indices, is_its_index)) continue;
-    const std::optional<ColumnDef> found = table->FindColumn(culprit.substr(slash + 1));
+    const std::optional<ColumnDef> found = table->FindColumnOrMember(culprit.substr(slash + 1));
     if (!found || found->type.is_json_text() || !table->IsInferred(found->name)) continue;
     services_.catalog.AddArrayFields(name, {found->name});
     return found->name;

@@ -17,6 +17,7 @@ using Name = std::vector<std::string>;
 
 struct Select;
 struct Window;
+struct CallClauses;
 
 struct Expr {
   enum class Kind : uint8_t {
@@ -51,12 +52,14 @@ struct Expr {
   size_t depth = 1;
   std::shared_ptr<const Select> subquery;
   std::shared_ptr<const Window> window;  // of a call with OVER
+  std::shared_ptr<const CallClauses> clauses;
+  std::optional<size_t> position;  // in the SQL
 };
 
 struct Join;
 struct SetOperation;
 
-// It has a name, a subquery, a join or a set operation.
+// It has a name, a subquery, a join, a set operation or what UNNEST is given.
 struct TableReference {
   Name name;
   std::shared_ptr<const Select> subquery;
@@ -64,6 +67,10 @@ struct TableReference {
   std::vector<std::string> column_aliases;
   std::shared_ptr<const Join> join;
   std::shared_ptr<const SetOperation> set_operation;
+  std::vector<Expr> unnested;
+  bool has_ordinality = false;
+  bool is_lateral = false;  // it may use the tables before it
+  std::optional<size_t> position;
 };
 
 struct Join {
@@ -86,6 +93,13 @@ struct OrderItem {
   Expr expr;
   bool descending = false;
   bool nulls_first = true;
+};
+
+// What some calls have after their arguments.
+struct CallClauses {
+  std::vector<OrderItem> order_by;  // or WITHIN GROUP
+  std::optional<std::string> separator;
+  bool ignores_nulls = false;
 };
 
 struct FrameBound {
@@ -118,10 +132,11 @@ struct Select {
   std::vector<TableReference> with;                // subqueries, each under its alias
   std::vector<std::vector<size_t>> grouping_sets;  // of positions in group_by; empty for a plain GROUP BY
   std::vector<std::pair<std::string, Window>> windows;
+  std::optional<Expr> qualify;
 };
 
 struct SetOperation {
-  enum class Kind : uint8_t { kUnionAll, kUnion, kIntersect, kExcept };
+  enum class Kind : uint8_t { kUnionAll, kUnion, kIntersect, kIntersectAll, kExcept, kExceptAll };
 
   Kind kind;
   std::vector<Select> operands;

@@ -5,6 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 
 namespace trawl::sql {
 namespace {
@@ -167,14 +168,19 @@ std::string MaskSecrets(std::string_view sql) {
   return first == std::string_view::npos ? std::string(sql) : std::string(sql.substr(0, first)) + "***";
 }
 
-void FailSyntax(std::string_view sql, size_t position, std::string_view problem) {
+std::string DescribePosition(std::string_view sql, size_t position) {
   const std::string_view before = sql.substr(0, position);
+  return fmt::format("line {}, column {}", std::ranges::count(before, '\n') + 1,
+                     CountCharacters(before.substr(before.rfind('\n') + 1)) + 1);
+}
+
+void FailSyntax(std::string_view sql, size_t position, std::string_view problem) {
   const std::string shown = MaskSecrets(sql);
   const std::string near = shown.size() > position || shown.size() == sql.size()
                                ? Abbreviate(std::string_view(shown).substr(position), 40)
                                : "***";
-  Fail(ErrorCode::kSyntax, "Syntax error at line {}, column {}{}: {}", std::ranges::count(before, '\n') + 1,
-       position - (before.rfind('\n') + 1) + 1, near.empty() ? "" : fmt::format(", near '{}'", near), problem);
+  Fail(ErrorCode::kSyntax, "Syntax error at {}{}: {}", DescribePosition(sql, position),
+       near.empty() ? "" : fmt::format(", near '{}'", near), problem);
 }
 
 }  // namespace trawl::sql

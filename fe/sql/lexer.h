@@ -24,6 +24,9 @@ bool HasStatement(std::string_view sql, size_t position);
 // The SQL with every string masked, if it may hold a password. For whatever is shown to others, or logged.
 std::string MaskSecrets(std::string_view sql);
 
+// "line 2, column 7"
+std::string DescribePosition(std::string_view sql, size_t position);
+
 [[noreturn]] void FailSyntax(std::string_view sql, size_t position, std::string_view problem);
 
 }  // namespace trawl::sql

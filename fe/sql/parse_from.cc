@@ -16,16 +16,23 @@ class FromParser {
   explicit FromParser(TokenCursor& in) : in_(in) {}
 
   TableReference List() {
-    TableReference tables = Joins();
-    while (in_.Accept(",")) tables = Joined({Join::Kind::kInner, std::move(tables), Joins()});
+    TableReference tables = Joins(Table());
+    while (in_.Accept(",")) {
+      TableReference next = Table();
+      // One that uses the tables before it is joined to those first.
+      tables = next.is_lateral ? Joins(Joined({Join::Kind::kInner, std::move(tables), std::move(next)}))
+                               : Joined({Join::Kind::kInner, std::move(tables), Joins(std::move(next))});
+    }
     return tables;
   }
 
  private:
-  static TableReference Joined(Join join) { return {.join = std::make_shared<const Join>(std::move(join))}; }
+  static TableReference Joined(Join join) {
+    const std::optional<size_t> position = join.right.position;
+    return {.join = std::make_shared<const Join>(std::move(join)), .position = position};
+  }
 
-  TableReference Joins() {
-    TableReference left = Table();
+  TableReference Joins(TableReference left) {
     while (in_.SeesAny({"JOIN", "INNER", "CROSS", "LEFT", "RIGHT", "FULL", "NATURAL", "STRAIGHT_JOIN"})) {
       const bool is_natural = in_.Accept("NATURAL");
       Join join{Kind(), std::move(left), Table(), is_natural};
@@ -33,7 +40,7 @@ class FromParser {
         join.on = ParseExpr(in_);
       } else if (!is_natural && in_.Accept("USING")) {
         join.using_columns = ParseColumnNames(in_);
-      } else if (!is_natural && join.kind != Join::Kind::kInner) {
+      } else if (!is_natural && join.kind != Join::Kind::kInner && !join.right.is_lateral) {
         in_.FailExpecting("ON or USING");
       }
       left = Joined(std::move(join));
@@ -59,11 +66,23 @@ class FromParser {
     return found != kKinds.end() ? found->second : kInner;
   }
 
+  void Unnest(TableReference& table) {
+    const bool is_wrapped = in_.Accept("TABLE (");
+    in_.Expect("UNNEST (");
+    table.unnested = in_.List([&] { return ParseExpr(in_); });
+    in_.Expect(")");
+    if (is_wrapped) in_.Expect(")");
+    table.has_ordinality = in_.Accept("WITH ORDINALITY");
+    table.is_lateral = true;
+  }
+
   TableReference Table() {
     const TokenCursor::Nesting nesting(in_);
-    if (in_.Sees("LATERAL") && in_.Sees("(", 1)) TokenCursor::FailUnsupported("LATERAL");
-    TableReference table;
-    if (!in_.Sees("(")) {
+    TableReference table{.position = in_.Peek().begin};
+    table.is_lateral = in_.SeesAny({"LATERAL (", "LATERAL UNNEST ("}) && in_.Accept("LATERAL");
+    if (in_.SeesAny({"UNNEST (", "TABLE ( UNNEST ("})) {
+      Unnest(table);
+    } else if (!in_.Sees("(")) {
       table.name = in_.ExpectName("a table");
     } else if (SeesSubquery(in_)) {
       table.subquery = ParseSubquery(in_);
@@ -76,7 +95,7 @@ class FromParser {
     if (++tables_ > kMaxTablesInFrom)
       Fail(ErrorCode::kNotSupported, "A FROM clause has at most {} tables", kMaxTablesInFrom);
     table.alias = ParseAlias(in_).value_or("");
-    if (table.subquery && in_.Sees("(")) table.column_aliases = ParseColumnNames(in_);
+    if (table.name.empty() && in_.Sees("(")) table.column_aliases = ParseColumnNames(in_);
     return table;
   }
 

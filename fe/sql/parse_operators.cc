@@ -32,7 +32,9 @@ constexpr auto kArithmetic = std::to_array<BinaryOperator>({{"|", "|", 1},
                                                             {"^", "^", 6}});
 
 Expr ParsePostfix(TokenCursor& in) {
+  const size_t position = in.Peek().begin;
   Expr operand = ParsePrimary(in);
+  operand.position = position;
   while (true) {
     if (in.Accept("[")) {
       operand = Call("element_at", std::move(operand), ParseExpr(in));
@@ -195,6 +197,7 @@ Expr ParseArithmetic(TokenCursor& in) { return ParseBinary(in, 0); }
 
 Expr MakeNode(Expr::Kind kind, std::string text, std::vector<Expr> children) {
   Expr node{kind, std::move(text), std::move(children)};
+  if (!node.children.empty()) node.position = node.children[0].position;
   for (const Expr& child : node.children) node.depth = std::max(node.depth, child.depth + 1);
   if (node.depth > kMaxExprDepth) Fail(ErrorCode::kSyntax, "An expression is more than {} levels deep", kMaxExprDepth);
   return node;

@@ -76,6 +76,7 @@ Expr ParseArguments(TokenCursor& in, const std::string& function) {
   if (std::optional<Expr> special = ParseSpecialArguments(in, function)) return std::move(*special);
   const bool is_distinct = in.Accept("DISTINCT");
   if (!is_distinct) in.Accept("ALL");
+  bool ignores_nulls = false;
   std::vector<Expr> arguments;
   if (in.Accept("*")) {
     arguments.push_back(MakeNode(Kind::kStar, ""));
@@ -89,17 +90,35 @@ Expr ParseArguments(TokenCursor& in, const std::string& function) {
       } else {
         arguments.push_back(std::move(argument));
       }
+      ignores_nulls |= in.Accept("IGNORE NULLS");
     } while (in.Accept(",") || (has_words && in.AcceptAny({"FROM", "FOR"})));
   }
   Expr call = MakeNode(Kind::kCall, function, std::move(arguments));
   call.is_distinct = is_distinct;
+  if (ignores_nulls) call.clauses = std::make_shared<const CallClauses>(CallClauses{.ignores_nulls = true});
   return call;
+}
+
+// They stand within the call's parentheses, or after them.
+void ParseClauses(TokenCursor& in, bool is_within, Expr& call) {
+  CallClauses clauses = call.clauses ? *call.clauses : CallClauses();
+  const size_t begin = in.Peek().begin;
+  if (is_within ? in.Accept("ORDER BY") : clauses.order_by.empty() && in.Accept("WITHIN GROUP ( ORDER BY")) {
+    clauses.order_by = in.List([&] { return ParseOrderItem(in); });
+    for (const OrderItem& item : clauses.order_by) call.depth = std::max(call.depth, item.expr.depth + 1);
+    if (!is_within) in.Expect(")");
+  }
+  if (is_within && call.text == "group_concat" && in.Accept("SEPARATOR"))
+    clauses.separator = in.ExpectString("a separator");
+  clauses.ignores_nulls |= !in.Accept("RESPECT NULLS") && in.Accept("IGNORE NULLS");
+  if (in.Peek().begin != begin) call.clauses = std::make_shared<const CallClauses>(std::move(clauses));
 }
 
 Expr ParseCall(TokenCursor& in) {
   const std::string function = ToLower(in.Take().text);
   in.Expect("(");
   Expr call = ParseArguments(in, function);
+  ParseClauses(in, true, call);
   in.Expect(")");
   if (function == "match") {
     in.Expect("AGAINST (");
@@ -109,8 +128,8 @@ Expr ParseCall(TokenCursor& in) {
     in.Expect(")");
     return MakeNode(Kind::kCall, function, std::move(call.children));
   }
-  if (in.Sees("IGNORE NULLS")) TokenCursor::FailUnsupported("IGNORE NULLS");
-  if (in.AcceptAny({"RESPECT NULLS OVER", "OVER"})) call.window = std::make_shared<const Window>(ParseWindow(in));
+  ParseClauses(in, false, call);
+  if (in.Accept("OVER")) call.window = std::make_shared<const Window>(ParseWindow(in));
   return call;
 }
 

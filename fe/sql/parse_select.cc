@@ -13,8 +13,8 @@ namespace {
 constexpr size_t kMaxNameBytes = 256;
 
 SelectItem ParseSelectItem(TokenCursor& in) {
-  if (in.Accept("*")) return {MakeNode(Expr::Kind::kStar, "")};
   const size_t begin = in.Peek().begin;
+  if (in.Accept("*")) return {{.kind = Expr::Kind::kStar, .position = begin}};
   SelectItem item{ParseExpr(in)};
   if (item.expr.kind == Expr::Kind::kStar) return item;
   // A column is left unnamed here, as only the binder knows which part of `a.b` is the column.
@@ -50,12 +50,13 @@ Select ParseOperand(TokenCursor& in) {
   if (in.Accept("GROUP BY")) ParseGroupBy(in, select);
   if (in.Accept("HAVING")) select.having = ParseExpr(in);
   if (in.Accept("WINDOW")) select.windows = in.List([&] { return ParseNamedWindow(in); });
+  if (in.Accept("QUALIFY")) select.qualify = ParseExpr(in);
   return select;
 }
 
 std::optional<SetOperation::Kind> AcceptSetOperator(TokenCursor& in, bool binds_tightly) {
   using enum SetOperation::Kind;
-  if (in.SeesAny({"INTERSECT ALL", "EXCEPT ALL"})) TokenCursor::FailUnsupported("INTERSECT ALL and EXCEPT ALL");
+  if (in.Accept(binds_tightly ? "INTERSECT ALL" : "EXCEPT ALL")) return binds_tightly ? kIntersectAll : kExceptAll;
   if (binds_tightly)
     return in.AcceptAny({"INTERSECT DISTINCT", "INTERSECT"}) ? std::optional(kIntersect) : std::nullopt;
   if (in.Accept("UNION ALL")) return kUnionAll;

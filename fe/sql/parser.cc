@@ -149,7 +149,15 @@ Statement ParseAny(TokenCursor& in) {
 
 Statement ParseStatement(std::string_view sql, size_t& position) {
   TokenCursor in(sql, LexStatement(sql, position));
-  Statement statement = ParseAny(in);
+  const auto parse = [&] {
+    try {
+      return ParseAny(in);
+    } catch (Error& error) {
+      if (error.code() == ErrorCode::kNotSupported) error.position = in.Peek().begin;
+      throw;
+    }
+  };
+  Statement statement = parse();
   if (!in.Is(TokenKind::kEnd)) in.FailExpecting("the end of the statement");
   return statement;
 }

@@ -13,13 +13,14 @@ namespace {
 // Those of MySQL's reserved words that could be mistaken for a name or an alias here.
 bool IsReserved(std::string_view word) {
   static const std::set<std::string, std::less<>> kReserved = {
-      "ALL",   "AND",  "AS",       "ASC",    "BETWEEN", "BY",     "CASE",      "COLLATE",  "CREATE",
-      "CROSS", "DESC", "DISTINCT", "DIV",    "ELSE",    "EXCEPT", "EXISTS",    "FALSE",    "FOR",
-      "FROM",  "FULL", "GROUP",    "HAVING", "IN",      "INNER",  "INTERSECT", "INTERVAL", "INTO",
-      "IS",    "JOIN", "LEFT",     "LIKE",   "LIMIT",   "MOD",    "NATURAL",   "NOT",      "NULL",
-      "ON",    "OR",   "ORDER",    "OVER",   "REGEXP",  "RIGHT",  "RLIKE",     "SELECT",   "STRAIGHT_JOIN",
-      "TABLE", "THEN", "TRUE",     "UNION",  "USING",   "WHEN",   "WHERE",     "WINDOW",   "WITH",
-      "XOR"};
+      "ALL",     "AND",    "AS",     "ASC",           "BETWEEN",  "BY",      "CASE",
+      "COLLATE", "CREATE", "CROSS",  "DESC",          "DISTINCT", "DIV",     "ELSE",
+      "EXCEPT",  "EXISTS", "FALSE",  "FOR",           "FROM",     "FULL",    "GROUP",
+      "HAVING",  "IN",     "INNER",  "INTERSECT",     "INTERVAL", "INTO",    "IS",
+      "JOIN",    "LEFT",   "LIKE",   "LIMIT",         "MOD",      "NATURAL", "NOT",
+      "NULL",    "ON",     "OR",     "ORDER",         "OVER",     "QUALIFY", "REGEXP",
+      "RIGHT",   "RLIKE",  "SELECT", "STRAIGHT_JOIN", "TABLE",    "THEN",    "TRUE",
+      "UNION",   "USING",  "WHEN",   "WHERE",         "WINDOW",   "WITH",    "XOR"};
   return kReserved.contains(ToUpper(word));
 }
 

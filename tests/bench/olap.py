@@ -32,8 +32,7 @@ class Bench:
         self.cursor = pymysql.connect(host="127.0.0.1", port=self.port, user="root", autocommit=True).cursor()
         self.duckdb_file = self.cluster / "tpch.duckdb"
         self.peer = duckdb.connect(self.duckdb_file)
-        statements = (self.data / "schema.sql").read_text().splitlines()
-        self.tables = {statement.split()[2]: statement.rstrip(";") for statement in statements}
+        self.tables = tpch.tables(self.data)
 
     def trawl(self, sql: str) -> Rows:
         self.cursor.execute(sql)

@@ -75,7 +75,9 @@ def wait_until_ready(server: subprocess.Popen[bytes], log: Path) -> None:
     deadline = time.monotonic() + 180
     while server.poll() is None and time.monotonic() < deadline:
         try:
-            query("SELECT count(*) FROM system.runtime.nodes")
+            # It answers before its own node offers the catalogs, which a table's scan needs.
+            query("CREATE TABLE IF NOT EXISTS memory.default.ready AS SELECT 1 AS x")
+            query("SELECT * FROM memory.default.ready")
             return
         except (OSError, RuntimeError, ValueError):
             time.sleep(1)

@@ -87,6 +87,10 @@ def send_bulk(index_url: str, batch: list[Document]) -> None:
 
 
 def load(index_url: str, count: int, shards: int) -> None:
+    load_documents(index_url, FIELDS, documents(count), count, shards)
+
+
+def load_documents(index_url: str, fields: dict[str, str], source: Iterator[Document], count: int, shards: int) -> None:
     """Builds the index, unless it already holds that many documents."""
     present = document_count(index_url)
     if present == count:
@@ -94,9 +98,8 @@ def load(index_url: str, count: int, shards: int) -> None:
     if present is not None:
         call("DELETE", index_url)
     settings = {"number_of_shards": shards, "number_of_replicas": 0, "refresh_interval": -1}
-    mappings = {"properties": {name: {"type": kind} for name, kind in FIELDS.items()}}
+    mappings = {"properties": {name: {"type": kind} for name, kind in fields.items()}}
     call("PUT", index_url, json.dumps({"settings": settings, "mappings": mappings}))
-    source = documents(count)
     sent = 0
     with ThreadPoolExecutor(1) as sender:
         previous: Future[None] | None = None

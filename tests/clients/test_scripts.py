@@ -18,6 +18,10 @@ class Scripts(ClusterTest):
         query = "SHOW BACKENDS WHERE Alive = 'true'"
         return run("mariadb", "-h127.0.0.1", f"-P{PORT}", "-uroot", "-N", "-e", query).stdout.count("\n")
 
+    def test_the_page_of_functions_is_up_to_date(self):
+        page = (BIN.parent / "docs" / "functions.md").read_text()
+        self.assertEqual(run(BIN / "list_functions.sh", PORT).stdout, page)
+
     def test_start_starts_whatever_is_down(self):
         before = self.pids()
         self.assertEqual(set(before), {"fe", "be1", "be2"})

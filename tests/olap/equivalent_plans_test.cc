@@ -37,6 +37,11 @@ class Generator {
       from += fmt::format(" ON {} = {}.k", left, scope.back());
       if (Below(3) == 0) from += " AND " + Test(scope, 0);
     }
+    if (Below(4) == 0) {
+      const std::string key = Column(scope);
+      const std::string value = Column(scope);
+      return fmt::format("SELECT {0}, count({1}), sum({1}), median({1}) FROM {2} GROUP BY {0}", key, value, from);
+    }
     const std::string items = JoinWith(scope, ", ", [](const std::string& alias) { return alias + ".id"; });
     return fmt::format("SELECT {} FROM {} WHERE {}", items, from, Test(scope, 2));
   }
@@ -45,7 +50,7 @@ class Generator {
   size_t Below(size_t count) { return random_() % count; }
   std::string OneOf(const std::vector<std::string>& choices) { return choices[Below(choices.size())]; }
   std::string ValueBelow(size_t count) { return Below(8) == 0 ? "NULL" : std::to_string(Below(count)); }
-  std::string Small() { return OneOf({"a", "b", "(SELECT min(id) AS id, k, count(v) AS v FROM b GROUP BY k)"}); }
+  std::string Small() { return OneOf({"a", "b", "(SELECT min(id) AS id, k, count(v) AS v FROM b GROUP BY k)", "w"}); }
 
   std::string Table(const std::string& table, Aliases& scope) {
     return table + " " + scope.emplace_back(fmt::format("t{}", ++aliases_));
@@ -58,7 +63,7 @@ class Generator {
 
   std::string Test(Aliases scope, int depth) {
     std::string test = Column(scope);
-    if (Below(6) == 0) return test + OneOf({" IS NULL", " IS NOT NULL"});
+    if (Below(4) == 0) return test + OneOf({" IS NULL", " IS NOT NULL", " < 5", " IN (1, 3)"});
     if (depth == 0 || Below(3) == 0) {
       test += OneOf({" = ", " < ", " != "});
       return test + Column(scope);
@@ -84,10 +89,15 @@ TEST(EquivalentPlans, GiveTheSameRows) {
   for (const auto& [table, rows] : {std::pair("a", 12), {"b", 40}, {"large", 9000}}) {
     const std::string insert = generator.Insert(table, rows, rows / 3);
     for (SqlClient* client : {&plain, &varied}) {
-      client->Run(fmt::format("CREATE TABLE {} (id INT, k INT, v BIGINT) DISTRIBUTED BY HASH (id) BUCKETS 6", table));
+      const char* layout =
+          client == &plain ? "" : "DISTRIBUTED BY HASH (k) BUCKETS 6 PROPERTIES ('colocate_with' = 'all')";
+      client->Run(fmt::format("CREATE TABLE {} (id INT, k INT, v BIGINT) {}", table, layout));
       client->Run(insert);
     }
   }
+  // Only a view with an aggregate is shared among its mentions.
+  plain.Run("CREATE VIEW w AS SELECT * FROM b");
+  varied.Run("CREATE VIEW w AS SELECT id, k, min(v) AS v FROM b GROUP BY id, k");
   plain.Run("SET runtime_filters = 'never'");
 
   const int queries = 150 * NumberFromEnvironment("TRAWL_TEST_ROUNDS", 1);
@@ -96,7 +106,7 @@ TEST(EquivalentPlans, GiveTheSameRows) {
     const std::string query = generator.Query();
     const Rows expected = plain.Sorted(query);
     with_rows += expected.empty() ? 0 : 1;
-    for (const char* joins : {"broadcast", "shuffle"}) {
+    for (const char* joins : {"auto", "broadcast", "shuffle"}) {
       for (const char* filters : {"never", "always"}) {
         varied.Run(fmt::format("SET join_distribution = '{}', runtime_filters = '{}'", joins, filters));
         ASSERT_EQ(varied.Sorted(query), expected) << joins << ", " << filters << ": " << query;

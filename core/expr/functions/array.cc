@@ -19,12 +19,6 @@ using Text = std::string_view;
 using Columns = std::span<const Column>;
 using Span = ArrayElements::Span;
 
-Type ArrayType(const Expr& argument) {
-  if (argument.type.is_array()) return argument.type;
-  if (argument.type == kJson || argument.type.is_null()) return Type::ArrayOf(argument.type);
-  Fail(ErrorCode::kBadArguments, "Expected an ARRAY, not {}", argument.type.ToString());
-}
-
 ArrayElements ElementsOf(const Column& arrays) { return SplitArrays(arrays, arrays.type().element()); }
 
 // Calls `append(elements, span, row, result)` for each row in which no argument is NULL.
@@ -126,52 +120,13 @@ void AddReduction(FunctionRegistry& registry, const char* name, AggregateKind ki
   registry.Add({name, {1}, resolve, [kernel](Arguments, Type) { return kernel; }});
 }
 
-// Sorts each row's elements, NULLs first; or keeps the first of each value, in place.
-Column Rearrange(const Column& column, bool distinct) {
-  ArrayElements arrays = ElementsOf(column);
-  Selection kept;
-  WithPhysical(arrays.elements.type(), [&]<typename T> {
-    const ColumnView<T> view = arrays.elements.view<T>();
-    const auto key = [&](RowIndex i) { return std::pair(!view.is_null(i), view[i]); };
-    for (std::optional<Span>& span : arrays.rows) {
-      if (!span) continue;
-      std::vector<RowIndex> order(span->end - span->begin);
-      std::iota(order.begin(), order.end(), static_cast<RowIndex>(span->begin));
-      std::ranges::stable_sort(order, {}, key);
-      if (distinct) {
-        order.erase(std::unique(order.begin(), order.end(), [&](RowIndex a, RowIndex b) { return key(a) == key(b); }),
-                    order.end());
-        std::ranges::sort(order);
-      }
-      span = Span{kept.size(), kept.size() + order.size()};
-      kept.append(order);
-    }
-  });
-  arrays.elements = arrays.elements.Take(Share(std::move(kept)));
-  return JoinArrays(arrays);
-}
-
-Kernel ConstructorKernel(Arguments, Type type) {
-  return [type](Columns arguments, size_t rows) {
-    ColumnBuilder result(type);
-    for (size_t row = 0; row < rows; ++row) {
-      std::string text = "[";
-      for (const Column& element : arguments) AppendJson(element, row, text += text.size() > 1 ? "," : "");
-      result.AppendString(text += ']');
-    }
-    return result.Finish();
-  };
-}
-
-std::string SplitToArray(Text text, Text separator) {
-  std::string json = "[";
-  for (const Text part : separator.empty() ? std::vector{text} : Split(text, separator)) {
-    AppendJsonString(part, json += json.size() > 1 ? "," : "");
-  }
-  return json += ']';
-}
-
 }  // namespace
+
+Type ArrayType(const Expr& argument) {
+  if (argument.type.is_array()) return argument.type;
+  if (argument.type == kJson || argument.type.is_null()) return Type::ArrayOf(argument.type);
+  Fail(ErrorCode::kBadArguments, "Expected an ARRAY, not {}", argument.type.ToString());
+}
 
 void AddArrayFunctions(FunctionRegistry& registry) {
   const auto add = [&](const char* name, size_t arity, auto resolve, auto make_kernel) {
@@ -180,7 +135,7 @@ void AddArrayFunctions(FunctionRegistry& registry) {
                   [resolve](Arguments arguments) { return resolve(ArrayType(*arguments[0])); },
                   [make_kernel](Arguments, Type result) -> Kernel { return make_kernel(result); }});
   };
-  const auto same_type = [](Type array) { return Signature{{array}, array}; };
+
   add(
       "array_length", 1,
       [](Type array) {
@@ -199,8 +154,7 @@ void AddArrayFunctions(FunctionRegistry& registry) {
         return Signature{{array, kString}, kString};
       },
       [](Type type) { return ForEachArray(type, AppendJoined); });
-  add("array_sort", 1, same_type, [](Type) { return [](Columns in, size_t) { return Rearrange(in[0], false); }; });
-  add("array_distinct", 1, same_type, [](Type) { return [](Columns in, size_t) { return Rearrange(in[0], true); }; });
+
   registry.AddAlias("cardinality", "array_length");
   AddSearch(registry, "array_contains", kBoolean);
   AddSearch(registry, "array_position", kBigInt);
@@ -213,13 +167,10 @@ void AddArrayFunctions(FunctionRegistry& registry) {
   AddReduction(registry, "array_min", AggregateKind::kMin);
   AddReduction(registry, "array_max", AggregateKind::kMax);
   AddReduction(registry, "array_sum", AggregateKind::kSum);
-  const auto of_elements = [](Arguments elements) -> Signature {
-    const Type element = CommonType(elements).is_array() ? kJson : CommonType(elements);
-    return {{element}, Type::ArrayOf(element)};
-  };
-  registry.Add({"array", {0, Arity::kAny}, of_elements, ConstructorKernel});
-  registry.Add("split", {{kString, kString}, Type::ArrayOf(kString)},
-               MakeKernel(Type::ArrayOf(kString), [](Text text, Text by) { return SplitToArray(text, by); }));
+  registry.AddExpansion("array_avg", {1}, [](const ExprList& array) {
+    return MakeCall("/", {MakeCall("array_sum", array),
+                          MakeCall("array_length", {MakeCall("array_remove", {array[0], MakeNull()})})});
+  });
 }
 
 }  // namespace trawl

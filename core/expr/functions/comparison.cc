@@ -16,9 +16,7 @@ template <typename Compare>
 void AddComparison(FunctionRegistry& registry, const std::string& name) {
   const auto resolve = [name](Arguments arguments) -> Signature {
     const Type type = ComparisonType(*arguments[0], *arguments[1]);
-    if (type.is_json_text() && name != "=" && name != "!=") {
-      Fail(ErrorCode::kBadArguments, "Values of type {} have no order", type.ToString());
-    }
+    if (name != "=" && name != "!=") CheckHasOrder(type);
     return {{type}, kBoolean};
   };
   registry.Add({name, {2}, resolve, [](Arguments arguments, Type) {

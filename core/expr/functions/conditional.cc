@@ -6,11 +6,16 @@
 namespace trawl {
 namespace {
 
-// Pairs the arguments up as a balanced tree, so that a long list is not a deep expression.
-ExprPtr Tournament(const std::string& name, Arguments operands) {
-  if (operands.size() == 1) return operands[0];
-  const size_t half = operands.size() / 2;
-  return MakeCall(name, {Tournament(name, operands.first(half)), Tournament(name, operands.subspan(half))});
+// CASE on the first argument. `branch` gives the value and the result for the position of each of the others.
+template <typename Branch>
+ExprPtr ChooseAmong(const ExprList& arguments, const ExprPtr& otherwise, Branch branch) {
+  ExprList parts;
+  for (int64_t i = 1; i < std::ssize(arguments); ++i) {
+    const auto [value, result] = branch(i);
+    parts.insert(parts.end(), {MakeCall("=", {arguments[0], value}), result});
+  }
+  parts.push_back(otherwise);
+  return MakeCase(std::move(parts));
 }
 
 template <typename Beats>
@@ -25,7 +30,7 @@ void AddExtreme(FunctionRegistry& registry, const std::string& name) {
                     return MakeKernel(type, [](Scalar a, Scalar b) { return Beats()(a, b) ? a : b; });
                   });
                 }});
-  registry.AddExpansion(name, {3, Arity::kAny}, [name](const ExprList& all) { return Tournament(name, all); });
+  registry.AddFold(name);
 }
 
 }  // namespace
@@ -37,6 +42,15 @@ void AddConditionalFunctions(FunctionRegistry& registry) {
   registry.AddAlias("nvl", "ifnull");
   registry.AddExpansion("nullif", {2}, [](const ExprList& pair) {
     return MakeCase({MakeCall("=", pair), MakeNull(), pair[0]});
+  });
+  registry.AddExpansion("nvl2", {3}, [](const ExprList& all) {
+    return MakeCase({MakeCall("isnull", {all[0]}), all[2], all[1]});
+  });
+  registry.AddExpansion("field", {2, Arity::kAny}, [](const ExprList& all) {
+    return ChooseAmong(all, MakeInteger(0), [&](int64_t i) { return std::pair(all[i], MakeInteger(i)); });
+  });
+  registry.AddExpansion("elt", {2, Arity::kAny}, [](const ExprList& all) {
+    return ChooseAmong(all, MakeNull(), [&](int64_t i) { return std::pair(MakeInteger(i), all[i]); });
   });
   AddExtreme<std::greater<>>(registry, "greatest");
   AddExtreme<std::less<>>(registry, "least");

@@ -96,6 +96,20 @@ Kernel DateTruncKernel(Arguments arguments, Type type) {
   });
 }
 
+// time_slice(time, count, unit): periods of that length follow each other from 0001-01-01, which was a Monday.
+Kernel TimeSliceKernel(Arguments arguments, Type type) {
+  const TimeUnit unit = UnitArgument(arguments, 2, "time_slice");
+  return MakeKernel(type, [unit](Micros time, int64_t count) {
+    constexpr Micros kOrigin = kMinDateTime + 366 * kMicrosPerDay;
+    if (count < 1) Fail(ErrorCode::kBadArguments, "The interval of time_slice must be positive");
+    const Int128 length = Int128{count} * SizeOfUnit(unit);
+    const auto floor = [&](Int128 distance) { return DivideRounding(distance, length, Rounding::kFloor) * length; };
+    if (unit <= TimeUnit::kWeek) return IfInRange(kOrigin + floor(time - kOrigin));
+    return time < kOrigin ? std::nullopt
+                          : AddMonths(kOrigin, static_cast<int64_t>(floor(WholeMonthsBetween(kOrigin, time))));
+  });
+}
+
 TimeZone ZoneArgument(Arguments arguments, std::string_view function) {
   return TimeZone::Named(ConstantArgument(arguments, arguments.size() - 1, function).text());
 }
@@ -160,6 +174,7 @@ void AddParts(FunctionRegistry& registry) {
   add("dayofweek", [](Micros time) { return (Weekday(time) + 1) % 7 + 1; });
   add("dayofyear", [](Micros time) { return DayOfYear(time); });
   add("weekofyear", [](Micros time) { return WeekOfYear(time, 3).week; });
+  add("time_to_sec", [](Micros time) { return (time - StartOfPeriod(time, TimeUnit::kDay)) / kMicrosPerSecond; });
   add("to_days", [](Micros time) { return (time - kMinDateTime) / kMicrosPerDay; });
   registry.AddAlias("dayofmonth", "day");
 
@@ -185,6 +200,22 @@ void AddArithmetic(FunctionRegistry& registry) {
     return MakeCall("date_add", {arguments[2], arguments[1], arguments[0]});
   });
   registry.Add({"timestampdiff", {3}, Fixed({{kString, kDateTimeMicros}, kBigInt}), TimestampDiffKernel});
+  registry.AddExpansion("date_diff", {3}, [](const ExprList& all) {
+    return MakeCall("timestampdiff", {all[0], all[2], all[1]});
+  });
+  for (const std::string unit : {"second", "minute", "hour", "day", "week", "month", "year"}) {
+    for (const std::string step : {"_add", "_sub", "_diff"}) {
+      registry.AddExpansion(fmt::format("{}s{}", unit, step), {2}, [=](ExprList both) {
+        both.insert(step == "_diff" ? both.begin() : both.end(), MakeString(unit));
+        return MakeCall("date" + step, both);
+      });
+    }
+  }
+  registry.Add({"time_slice", {3}, Fixed({{kDateTimeMicros, kBigInt, kString}, kDateTime}), TimeSliceKernel});
+  registry.Add("from_days", {{kBigInt}, kDate}, MakeKernel(kDate, [](int64_t days) {
+                 const std::optional<Micros> time = IfInRange(kMinDateTime + Int128{days} * kMicrosPerDay);
+                 return time ? std::optional(*time / kMicrosPerDay) : std::nullopt;
+               }));
   registry.Add("datediff", {{kDate, kDate}, kInt}, MakeKernel(kInt, [](int64_t a, int64_t b) { return a - b; }));
   registry.Add({"date_trunc", {2}, DateTruncSignature, DateTruncKernel});
   registry.Add("last_day", {{kDate}, kDate}, MakeKernel(kDate, [](int64_t days) {

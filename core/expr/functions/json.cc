@@ -3,6 +3,8 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/column/decimal.h"
+#include "core/column/format.h"
 #include "core/expr/build.h"
 #include "core/expr/functions/families.h"
 #include "core/expr/json_text.h"
@@ -71,6 +73,51 @@ std::optional<std::string> Keys(Text json) {
   return fmt::format("[{}]", JoinWith(JsonMembers(json), ",", [](const JsonMember& member) { return member.key; }));
 }
 
+// As in MySQL: an array holds what any of its elements holds, and an object those with a part of its members.
+bool Contains(Text json, Text wanted) {
+  if (json[0] == '[' && wanted[0] != '[')
+    return std::ranges::any_of(JsonMembers(json),
+                               [&](const JsonMember& member) { return Contains(member.value, wanted); });
+  if (TypeOf(json) == "DOUBLE" || TypeOf(wanted) == "DOUBLE")
+    return ParseFloating<double>(json) == ParseFloating<double>(wanted);
+  if (TypeOf(json) != TypeOf(wanted)) return false;
+  if (json[0] != '[' && json[0] != '{') return UnquoteJson(json) == UnquoteJson(wanted);
+  const std::vector<JsonMember> members = JsonMembers(json);
+  return std::ranges::all_of(JsonMembers(wanted), [&](const JsonMember& part) {
+    return std::ranges::any_of(members, [&](const JsonMember& member) {
+      const bool is_alike = json[0] == '{' ? UnquoteJson(member.key) == UnquoteJson(part.key)
+                                           : (member.value[0] == '[') == (part.value[0] == '[');
+      return is_alike && Contains(member.value, part.value);
+    });
+  });
+}
+
+// json_array(value ...), or json_object(key, value ...).
+void AddConstructor(FunctionRegistry& registry, const char* name, bool is_object) {
+  const auto resolve = [=](Arguments arguments) {
+    if (is_object && arguments.size() % 2 == 1)
+      Fail(ErrorCode::kArgumentCount, "{} takes keys and values in pairs", name);
+    Signature signature{TypesOf(arguments), kJson};
+    for (size_t i = 0; is_object && i < arguments.size(); i += 2) signature.parameters[i] = kString;
+    return signature;
+  };
+  const auto kernel = [=](std::span<const Column> arguments, size_t rows) {
+    ColumnBuilder result(kJson);
+    for (size_t row = 0; row < rows; ++row) {
+      std::string json = is_object ? "{" : "[";
+      for (size_t i = 0; i < arguments.size(); ++i) {
+        if (is_object && i % 2 == 0 && arguments[i].IsNull(row))
+          Fail(ErrorCode::kBadArguments, "A key of {} is NULL", name);
+        AppendJson(arguments[i], row, json += i == 0 ? "" : is_object && i % 2 == 1 ? ":" : ",");
+        CheckResultSize(json.size());
+      }
+      result.AppendString(json += is_object ? "}" : "]");
+    }
+    return result.Finish();
+  };
+  registry.Add({name, {0, Arity::kAny}, resolve, [kernel](Arguments, Type) { return kernel; }});
+}
+
 void AddTypedGetter(FunctionRegistry& registry, const char* name, Type type) {
   registry.AddExpansion(name, {2},
                         [type](const ExprList& all) { return MakeCast(MakeCall("json_extract", all), type); });
@@ -101,6 +148,18 @@ void AddJsonFunctions(FunctionRegistry& registry) {
     const ExprPtr is_valid = MakeNot(MakeCall("isnull", {MakeCast(text[0], kJson)}));
     return MakeCase({MakeCall("isnull", text), MakeNull(), is_valid});
   });
+  AddConstructor(registry, "json_array", false);
+  AddConstructor(registry, "json_object", true);
+  registry.Add("json_contains", {{kJson, kJson}, kBoolean},
+               MakeKernel(kBoolean, [](Text json, Text wanted) { return Contains(json, wanted); }));
+  registry.AddExpansion("json_contains", {3}, [](const ExprList& all) {
+    return MakeCall("json_contains", {MakeCall("json_extract", {all[0], all[2]}), all[1]});
+  });
+  registry.Add("json_quote", {{kString}, kString}, MakeKernel(kString, [](Text text) {
+                 std::string json;
+                 AppendJsonString(text, json);
+                 return json;
+               }));
   registry.AddExpansion("parse_json", {1}, [](const ExprList& text) { return MakeCast(text[0], kJson); });
   registry.AddExpansion("json_unquote", {1}, [](const ExprList& json) {
     return MakeCoalesce({MakeCast(MakeCast(json[0], kJson), kString), MakeCast(json[0], kString)});

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numbers>
 #include <optional>
@@ -130,11 +131,19 @@ void AddMathFunctions(FunctionRegistry& registry) {
   AddUnary(registry, "asin", [](double x) { return std::asin(x); });
   AddUnary(registry, "acos", [](double x) { return std::acos(x); });
   AddUnary(registry, "atan", [](double x) { return std::atan(x); });
+  AddUnary(registry, "cot", [](double x) { return 1 / std::tan(x); });
+  AddUnary(registry, "sinh", [](double x) { return std::sinh(x); });
+  AddUnary(registry, "cosh", [](double x) { return std::cosh(x); });
+  AddUnary(registry, "tanh", [](double x) { return std::tanh(x); });
+  AddUnary(registry, "cbrt", [](double x) { return std::cbrt(x); });
   AddUnary(registry, "degrees", [](double x) { return x * (180 / std::numbers::pi); });
   AddUnary(registry, "radians", [](double x) { return x * (std::numbers::pi / 180); });
   AddBinary(registry, "atan2", [](double y, double x) { return std::atan2(y, x); });
   AddBinary(registry, "pow", [](double x, double y) { return std::pow(x, y); });
   registry.AddAlias("power", "pow");
+  registry.AddExpansion("atan", {2}, [](const ExprList& both) { return MakeCall("atan2", both); });
+  registry.Add("bit_count", {{kBigInt}, kInt},
+               MakeKernel(kInt, [](int64_t bits) -> int64_t { return std::popcount(static_cast<uint64_t>(bits)); }));
   registry.AddAlias("log", "ln");
   AddBinary(registry, "log",
             [](double base, double x) { return std::log(IfPositive(x)) / std::log(IfPositive(base == 1 ? 0 : base)); });

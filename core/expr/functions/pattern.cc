@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/expr/build.h"
 #include "core/expr/functions/families.h"
 #include "core/expr/kernel.h"
@@ -25,14 +26,44 @@ class Regex {
 
   bool Matches(Text text) const { return RE2::PartialMatch(text, regex_); }
 
-  std::optional<Text> Extract(Text text, int64_t group) const {
+  // Calls `visit` with that group of each match, until that returns false.
+  template <typename Visit>
+  void ForEachMatch(Text text, int64_t group, Visit visit) const {
     if (group < 0 || group > regex_.NumberOfCapturingGroups()) {
       Fail(ErrorCode::kBadArguments, "The regular expression '{}' has no group {}", Abbreviate(regex_.pattern()),
            group);
     }
     std::vector<re2::StringPiece> groups(group + 1);
-    if (!regex_.Match(text, 0, text.size(), RE2::UNANCHORED, groups.data(), static_cast<int>(groups.size()))) return {};
-    return Text(groups.back().data(), groups.back().size());
+    for (size_t at = 0; at <= text.size() && regex_.Match(text, at, text.size(), RE2::UNANCHORED, groups.data(),
+                                                          static_cast<int>(groups.size()));) {
+      if (!visit(Text(groups.back().data(), groups.back().size()))) return;
+      at = groups[0].data() + groups[0].size() - text.data();
+      if (groups[0].empty()) at += std::max<size_t>(CharacterOffset(text.substr(at), 1), 1);
+    }
+  }
+
+  std::optional<Text> Extract(Text text, int64_t group) const {
+    std::optional<Text> first;
+    ForEachMatch(text, group, [&](Text found) { return first = found, false; });
+    return first;
+  }
+
+  std::string ExtractAll(Text text, int64_t group) const {
+    std::string array = "[";
+    ForEachMatch(text, group,
+                 [&](Text found) { return AppendJsonString(found, array += array.size() > 1 ? "," : ""), true; });
+    return array += ']';
+  }
+
+  int64_t Count(Text text) const {
+    int64_t count = 0;
+    ForEachMatch(text, 0, [&](Text) { return ++count, true; });
+    return count;
+  }
+
+  int64_t Position(Text text) const {
+    const std::optional<Text> first = Extract(text, 0);
+    return first ? static_cast<int64_t>(CountCharacters({text.data(), first->data()})) + 1 : 0;
   }
 
   // A group is written $1, as in MySQL, or \1, as in StarRocks.
@@ -77,9 +108,9 @@ void AddPatternFunctions(FunctionRegistry& registry) {
   const auto matches = [](const auto& pattern, Text text) { return pattern.Matches(text); };
   AddMatcher<LikePattern>(registry, "like", {{kString, kString}, kBoolean}, matches);
   registry.AddExpansion("like", {3}, [](const ExprList& arguments) {
-    return MakeCall("like", {arguments[0], MakeCall("like_escape", {arguments[1], arguments[2]})});
+    return MakeCall("like", {arguments[0], MakeCall("$like_escape", {arguments[1], arguments[2]})});
   });
-  registry.Add("like_escape", {{kString, kString}, kString}, MakeKernel(kString, [](Text pattern, Text escape) {
+  registry.Add("$like_escape", {{kString, kString}, kString}, MakeKernel(kString, [](Text pattern, Text escape) {
                  return LikePattern::WithStandardEscape(pattern, escape);
                }));
 
@@ -90,6 +121,13 @@ void AddPatternFunctions(FunctionRegistry& registry) {
   AddMatcher<Regex, int64_t>(
       registry, "regexp_extract", {{kString, kString, kBigInt}, kString},
       [](const Regex& regex, Text text, int64_t group) { return regex.Extract(text, group).value_or(""); });
+  AddMatcher<Regex, int64_t>(
+      registry, "regexp_extract_all", {{kString, kString, kBigInt}, Type::ArrayOf(kString)},
+      [](const Regex& regex, Text text, int64_t group) { return regex.ExtractAll(text, group); });
+  AddMatcher<Regex>(registry, "regexp_count", {{kString, kString}, kBigInt},
+                    [](const Regex& regex, Text text) { return regex.Count(text); });
+  AddMatcher<Regex>(registry, "regexp_instr", {{kString, kString}, kBigInt},
+                    [](const Regex& regex, Text text) { return regex.Position(text); });
   AddMatcher<Regex, Text>(registry, "regexp_replace", {{kString, kString, kString}, kString},
                           [](const Regex& regex, Text text, Text by) { return regex.Replace(text, by); });
 }

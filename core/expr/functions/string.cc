@@ -8,7 +8,9 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
+#include "core/column/decimal.h"
 #include "core/expr/build.h"
+#include "core/expr/coercion.h"
 #include "core/expr/functions/families.h"
 #include "core/expr/kernel.h"
 
@@ -16,12 +18,6 @@ namespace trawl {
 namespace {
 
 using Text = std::string_view;
-
-constexpr size_t kMaxResultBytes = size_t{16} << 20;
-
-void CheckResultSize(size_t bytes) {
-  if (bytes > kMaxResultBytes) Fail(ErrorCode::kOutOfRange, "A string result is longer than {} bytes", kMaxResultBytes);
-}
 
 size_t NotNegative(int64_t count) { return static_cast<size_t>(std::max<int64_t>(count, 0)); }
 
@@ -113,6 +109,48 @@ Text SplitPart(Text text, Text separator, int64_t number) {
   return number > 0 ? parts[number - 1] : parts.end()[number];
 }
 
+// Each character of `from` becomes the one at its place in `to`, or nothing.
+std::string Translate(Text text, Text from, Text to) {
+  std::string translated;
+  for (Text character; !text.empty(); text.remove_prefix(character.size())) {
+    character = Left(text, 1);
+    const int64_t position = Locate(character, from, 1);
+    translated += position == 0 ? character : Substring(to, position, 1);
+  }
+  return translated;
+}
+
+std::string Capitalize(Text text) {
+  std::string capitalized;
+  bool begins_word = true;
+  for (Text character; !text.empty(); text.remove_prefix(character.size())) {
+    character = Left(text, 1);
+    capitalized +=
+        begins_word ? MapCase(character, ToUpper, utf8proc_toupper) : MapCase(character, ToLower, utf8proc_tolower);
+    begins_word = IsAscii(character) && !IsLetter(character[0]) && !IsDigit(character[0]);
+  }
+  return capitalized;
+}
+
+std::string Insert(Text text, int64_t position, int64_t count, Text inserted) {
+  if (position < 1 || position > static_cast<int64_t>(CountCharacters(text))) return std::string(text);
+  const Text before = Left(text, position - 1);
+  const Text rest = text.substr(before.size());
+  CheckResultSize(text.size() + inserted.size());
+  return fmt::format("{}{}{}", before, inserted, count < 0 ? Text() : rest.substr(Left(rest, count).size()));
+}
+
+std::string WithThousands(Text number, int64_t digits) {
+  const int scale = static_cast<int>(std::clamp<int64_t>(digits, 0, kMaxDecimalDigits));
+  const std::optional<Int128> unscaled = ParseDecimal(number, scale);
+  if (!unscaled) FailOutOfRange(Type::Decimal(kMaxDecimalDigits, scale), "format");
+  std::string text;
+  AppendDecimal(*unscaled, scale, text);
+  const size_t first_digit = *unscaled < 0 ? 1 : 0;
+  for (size_t at = std::min(text.find('.'), text.size()); at > first_digit + 3;) text.insert(at -= 3, ",");
+  return text;
+}
+
 // With a separator, which is the first argument, NULL parts are skipped. Without, they make the result NULL.
 Kernel ConcatKernel(bool has_separator) {
   return [has_separator](std::span<const Column> arguments, size_t rows) {
@@ -178,6 +216,22 @@ void AddStringFunctions(FunctionRegistry& registry) {
   add("substring_index", pick, [](Text text, Text by, int64_t count) { return SubstringIndex(text, by, count); });
   add("split_part", pick, [](Text text, Text by, int64_t number) { return SplitPart(text, by, number); });
   add("space", {{kBigInt}, kString}, [](int64_t count) { return Repeat(" ", count); });
+  add("translate", {{kString, kString, kString}, kString},
+      [](Text text, Text from, Text to) { return Translate(text, from, to); });
+  add("initcap", change, [](Text text) { return Capitalize(text); });
+  add("insert", {{kString, kBigInt, kBigInt, kString}, kString},
+      [](Text text, int64_t position, int64_t count, Text inserted) {
+        return Insert(text, position, count, inserted);
+      });
+  add("find_in_set", {{kString, kString}, kBigInt}, [](Text wanted, Text list) -> int64_t {
+    const std::vector<Text> items = list.empty() ? std::vector<Text>() : Split(list, ",");
+    const auto found = std::ranges::find(items, wanted);
+    return found == items.end() ? 0 : found - items.begin() + 1;
+  });
+  add("$thousands", take, [](Text number, int64_t digits) { return WithThousands(number, digits); });
+  registry.AddExpansion("format", {2}, [](const ExprList& all) {
+    return MakeCall("$thousands", {Coerce(all[0], NumericType(*all[0])), all[1]});
+  });
   registry.Add({"concat", {1, Arity::kAny}, Fixed(change), [](Arguments, Type) { return ConcatKernel(false); }});
   registry.Add({"concat_ws", {2, Arity::kAny}, Fixed(change), [](Arguments, Type) { return ConcatKernel(true); }});
 
