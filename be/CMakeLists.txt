@@ -1,6 +1,6 @@
-trawl_library(be_es es USES core_es HIDES absl::flat_hash_map absl::strings simdjson::simdjson)
+trawl_library(be_es es USES be_cache core_rpc HIDES absl::flat_hash_map absl::strings simdjson::simdjson)
 trawl_library(be_exchange exchange USES core_plan HIDES trawl_proto_exchange)
-trawl_library(be_cache cache USES core_column absl::flat_hash_map)
+trawl_library(be_cache cache USES core_expr absl::flat_hash_map)
 trawl_library(be_storage storage USES be_cache core_olap
   HIDES PkgConfig::lz4 PkgConfig::zstd roaring::roaring PkgConfig::rocksdb trawl_proto_olap)
 trawl_library(be_olap olap USES be_storage core_load core_rpc HIDES trawl_proto_replica)

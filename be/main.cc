@@ -30,15 +30,15 @@ void Serve(const Options& options) {
   const Upkeep upkeep(store);
   ReplicaClient peers;
   const OlapServices olap{store, peers};
-  EsServices es(options.max_requests_per_node, options.max_contexts_per_node);
+  EsServices es(cache, options.max_requests_per_node, options.max_contexts_per_node);
   rpc::ExchangeClient exchange;
   Scheduler scheduler(options.workers);
   QueryRunner runner(scheduler, exchange, es, olap);
   const auto streams = MakeExchangeService(std::bind_front(&QueryRunner::ClaimStream, &runner));
   const auto replicas = MakeReplicaService(store);
   const DataServer data({options.host, options.brpc_port}, {streams.get(), replicas.get()});
-  const rpc::BackendStatus status{std::string(kVersion), options.be_port, options.brpc_port, options.workers,
-                                  std::time(nullptr)};
+  const rpc::BackendStatus status{std::string(kVersion), options.be_port,    options.brpc_port,
+                                  options.workers,       std::time(nullptr), static_cast<int64_t>(cache.budget())};
   const ThriftServices control({options.host, options.heartbeat_port}, status, runner, olap);
   ServeUntilStopped({options.host, options.heartbeat_port});
   store.Interrupt();
@@ -59,7 +59,7 @@ int main(int argc, char** argv) {
           {"be_port", &options.be_port, "The port for plan fragments", 1, 65535},
           {"brpc_port", &options.brpc_port, "The port for batches of rows", 1, 65535},
           {"storage_root_path", &options.storage_root, "Folder of the tablets"},
-          {"column_cache_megabytes", &options.cache_megabytes, "Memory for decoded pages", 0},
+          {"column_cache_megabytes", &options.cache_megabytes, "Memory for OLAP pages and the columns of indices", 0},
           {"worker_threads", &options.workers, "Threads that run queries", 1, 1024},
           {"es_max_requests_per_node", &options.max_requests_per_node, "Requests in flight to one search node"},
           {"es_max_contexts_per_node", &options.max_contexts_per_node, "Scrolls and points in time open on one node"},

@@ -24,7 +24,7 @@ void Serve(const Options& options) {
   Coordinator coordinator(membership, backends);
   OlapCluster olap(catalog, membership, backends);
   ProcessList processes;
-  const Services services{catalog, sync, membership, coordinator, olap, processes};
+  const Services services{catalog, sync, membership, backends, coordinator, olap, processes};
   const mysql::Server server({options.host, options.query_port}, options.max_connections, services);
   const HttpServer http({options.host, options.http_port}, services);
   ServeUntilStopped({options.host, options.query_port});

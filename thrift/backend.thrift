@@ -13,6 +13,7 @@ struct BackendStatus {
   // In seconds since 1970.
   5: i64 start_time
   6: i32 running_queries
+  7: i64 cache_bytes
 }
 
 exception Failure {
@@ -50,6 +51,9 @@ service BackendService {
   tablets.CommitResult CommitWrite(1: tablets.Commit commit) throws (1: Failure failure)
   void DiscardWrite(1: string query_id)
   void Settle(1: list<tablets.Verdict> verdicts) throws (1: Failure failure)
+
+  // A batch of the CacheColumns of core/rpc/backend_status.h.
+  binary DescribeCache()
 
   // A batch of about so many rows, in the form of core/column/wire.h.
   binary Sample(1: list<i64> ids, 2: list<plan.StoredField> fields, 3: i32 rows) throws (1: Failure failure)

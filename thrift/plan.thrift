@@ -110,6 +110,8 @@ struct IndexScan {
   12: bool trims_source
   13: list<i64> vetted_below
   14: bool hides_vectors
+  15: string cache_view
+  16: bool may_be_packed
 }
 
 struct Scan {
@@ -134,6 +136,8 @@ struct Split {
   1: i32 index
   2: list<i32> shards
   3: string node_url
+  4: string allocation
+  5: string primary_node
 }
 
 struct Address {

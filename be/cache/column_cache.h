@@ -2,11 +2,13 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <deque>
 #include <functional>
+#include <list>
 #include <mutex>
+#include <optional>
+#include <utility>
 
-#include "core/column/column.h"
+#include "be/cache/compact_column.h"
 
 namespace trawl::be {
 
@@ -22,24 +24,32 @@ class ColumnCache {
   static uint64_t NewOwner();
 
   // What `load` makes is charged to no query.
-  Column Get(const Key& key, const std::function<Column()>& load);
+  CompactColumn Get(const Key& key, const std::function<CompactColumn()>& load);
+  std::optional<CompactColumn> Find(const Key& key, bool counts_as_use = true);
+  void Put(const Key& key, const CompactColumn& column);
+  void Erase(const Key& key);
+
+  size_t budget() const { return budget_; }
+  size_t held_bytes();
 
  private:
+  struct Queue {
+    std::list<Key> keys;  // the oldest first
+    size_t bytes = 0;
+  };
   struct Entry {
-    Column column;
+    CompactColumn column;
     size_t bytes;
+    Queue* queue;
+    std::list<Key>::iterator place;
     bool was_used = false;  // since it joined its queue
   };
 
-  struct Queue {
-    std::deque<Key> keys;  // the oldest first
-    size_t bytes = 0;
-  };
-
+  static void Enqueue(const Key& key, Entry& entry, Queue& queue);
+  static void Dequeue(const Entry& entry);
   void MakeRoom();
 
   const size_t budget_;
-
   std::mutex mutex_;
   absl::flat_hash_map<Key, Entry> entries_;  // guarded by mutex_, as is the rest
   Queue on_probation_;

@@ -13,6 +13,9 @@ namespace trawl::be {
 // blocks no worker. It runs only inside `Next`. Destroying it destroys its locals, which is how a read is cancelled.
 class BatchStream {
  public:
+  // Can be awaited. It is asked again after it has called the waker.
+  using Until = std::function<bool(const Waker&)>;
+
   // The language sets the names of these members.
   // NOLINTBEGIN(readability-identifier-naming, readability-convert-member-functions-to-static)
   struct promise_type {
@@ -25,6 +28,25 @@ class BatchStream {
       T await_resume() const { return future.Take(); }
 
       const Future<T>& future;
+    };
+
+    struct UntilAwaiter {
+      bool await_ready() const { return false; }
+      void await_suspend(std::coroutine_handle<promise_type> handle) const { handle.promise().is_ready = is_ready; }
+      void await_resume() const {}
+
+      const Until& is_ready;
+    };
+
+    // Awaiting a stream gives its next batch, or nothing at its end.
+    struct StreamAwaiter {
+      bool await_ready() const { return false; }
+      void await_suspend(std::coroutine_handle<promise_type> handle) const {
+        handle.promise().is_ready = [this](const Waker& waker) { return stream.Advance(waker); };
+      }
+      std::optional<Batch> await_resume() const { return stream.Take(); }
+
+      BatchStream& stream;
     };
 
     BatchStream get_return_object() { return BatchStream(Handle::from_promise(*this)); }
@@ -41,7 +63,10 @@ class BatchStream {
       return {future};
     }
 
-    std::function<bool(const Waker&)> is_ready;
+    UntilAwaiter await_transform(const Until& is_ready) { return {is_ready}; }
+    StreamAwaiter await_transform(BatchStream& stream) { return {stream}; }
+
+    Until is_ready;
     std::optional<Batch> yielded;
     std::exception_ptr failure;
   };
@@ -58,21 +83,31 @@ class BatchStream {
 
   // Throws what the coroutine throws.
   Poll Next(Batch& batch, const Waker& waker) {
-    promise_type& promise = handle_.promise();
-    while (!promise.yielded) {
-      if (promise.failure) std::rethrow_exception(promise.failure);
-      if (handle_.done()) return Poll::kDone;
-      if (promise.is_ready && !promise.is_ready(waker)) return Poll::kBlocked;
-      promise.is_ready = nullptr;
-      handle_.resume();
-    }
-    batch = *std::exchange(promise.yielded, std::nullopt);
-    return Poll::kReady;
+    if (!Advance(waker)) return Poll::kBlocked;
+    std::optional<Batch> next = Take();
+    if (next) batch = std::move(*next);
+    return next ? Poll::kReady : Poll::kDone;
   }
 
  private:
   using Handle = std::coroutine_handle<promise_type>;
   explicit BatchStream(Handle handle) : handle_(handle) {}
+
+  // Returns whether it has yielded or ended.
+  bool Advance(const Waker& waker) {
+    promise_type& promise = handle_.promise();
+    while (!promise.yielded && !handle_.done()) {
+      if (promise.is_ready && !promise.is_ready(waker)) return false;
+      promise.is_ready = nullptr;
+      handle_.resume();
+    }
+    return true;
+  }
+
+  std::optional<Batch> Take() {
+    if (handle_.promise().failure) std::rethrow_exception(handle_.promise().failure);
+    return std::exchange(handle_.promise().yielded, std::nullopt);
+  }
 
   Handle handle_;
 };

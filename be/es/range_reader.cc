@@ -117,18 +117,35 @@ std::optional<double> Fullness(const HitsPage& page, const es::IndexScan& index)
 
 }  // namespace
 
+std::shared_ptr<ServerContext> LiveShard(const SplitReader& split) {
+  return std::make_shared<ServerContext>(split.client, nullptr, "", nullptr);
+}
+
+BatchStream OpenPointInTime(const SplitReader& split, Product product, std::shared_ptr<ServerContext>& pit) {
+  const Future<ContextLimiter::Permit> asked = split.contexts.Acquire(split.client.first_choice());
+  ContextLimiter::Permit permit = co_await asked;
+  pit = std::make_shared<ServerContext>(split.client, std::move(permit),
+                                        product == Product::kOpenSearch ? "pit_id" : "id",
+                                        std::bind_front(es::SplitRequests::ClosePointInTime, product));
+  pit->Expect(split.Send(split.requests.OpenPointInTime(product)));
+  const es::HttpReply opened = co_await pit->expected();
+  pit->Received(opened);
+  split.client.Parse(opened);
+  if (pit->id().empty()) Fail(ErrorCode::kSourceRefused, "{} opened no point in time", opened.base);
+}
+
 BatchStream ReadRanges(const SplitReader& split, es::ReadPath path, Product point_in_time) {
-  const es::IndexScan& index = split.read.index();
-  const Future<ContextLimiter::Permit> permit = split.contexts.Acquire(split.client.first_choice());
-  ServerContext pit(split.client, co_await permit, point_in_time == Product::kOpenSearch ? "pit_id" : "id",
-                    std::bind_front(es::SplitRequests::ClosePointInTime, point_in_time));
+  std::shared_ptr<ServerContext> pit = LiveShard(split);
   if (point_in_time != Product::kUnknown) {
-    pit.Expect(split.Send(split.requests.OpenPointInTime(point_in_time)));
-    const es::HttpReply opened = co_await pit.expected();
-    pit.Received(opened);
-    split.client.Parse(opened);
-    if (pit.id().empty()) Fail(ErrorCode::kSourceRefused, "{} opened no point in time", opened.base);
+    BatchStream opening = OpenPointInTime(split, point_in_time, pit);
+    co_await opening;
   }
+  BatchStream pages = ReadPages(split, path, *pit);
+  for (std::optional<Batch> batch = co_await pages; batch; batch = co_await pages) co_yield std::move(*batch);
+}
+
+BatchStream ReadPages(const SplitReader& split, es::ReadPath path, ServerContext& pit) {
+  const es::IndexScan& index = split.read.index();
 
   const bool is_packed = path == es::ReadPath::kPacked;
   const Future<es::HttpReply> surveyed = split.Send(split.requests.Survey(pit.id(), is_packed));

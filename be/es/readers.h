@@ -2,6 +2,7 @@
 
 #include "be/es/batch_stream.h"
 #include "be/es/context_limiter.h"
+#include "be/es/server_context.h"
 #include "core/es/requests.h"
 #include "core/exec/query_state.h"
 
@@ -34,5 +35,15 @@ BatchStream ReadScroll(const SplitReader& split, es::ReadPath path);
 // Reads ranges of _seq_no, several at once, under a point in time of that product's kind. For kUnknown it reads the
 // live shard, and fails if a write has changed the result meanwhile.
 BatchStream ReadRanges(const SplitReader& split, es::ReadPath path, es::ServerVersion::Product point_in_time);
+
+// The steps of that. The first stands for no point in time, and the second yields nothing.
+std::shared_ptr<ServerContext> LiveShard(const SplitReader& split);
+BatchStream OpenPointInTime(const SplitReader& split, es::ServerVersion::Product product,
+                            std::shared_ptr<ServerContext>& pit);
+BatchStream ReadPages(const SplitReader& split, es::ReadPath path, ServerContext& pit);
+
+inline bool IsAboutValue(const Error& error) {
+  return !error.column().empty() || error.code() == ErrorCode::kSeveralValues;
+}
 
 }  // namespace trawl::be

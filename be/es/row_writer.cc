@@ -21,7 +21,7 @@ Batch RowWriter::TakeDocuments() {
     if (fetched < fields_.size() && read_.fetched_columns()[fetched] == column) {
       batch.columns.push_back(fields_[fetched++].Finish());
     } else if (std::ranges::binary_search(read_.columns(), column)) {
-      batch.columns.push_back(UniformColumn(read_, column, batch.rows));
+      batch.columns.push_back(UniformColumn(read_.scan(), read_.index(), column, batch.rows));
     } else {
       batch.columns.push_back(Column::Constant(read_.scan().columns[column].type, {}, batch.rows));
     }
@@ -33,9 +33,9 @@ Batch RowWriter::TakeDocuments() {
   return batch;
 }
 
-Column UniformColumn(const es::IndexRead& read, size_t column, size_t rows) {
-  const es::Field& field = read.field(column);
-  FieldWriter writer(read.scan().columns[column], field, TimeZone::Named(read.scan().time_zone));
+Column UniformColumn(const es::Scan& scan, const es::IndexScan& index, size_t column, size_t rows) {
+  const es::Field& field = index.fields[column];
+  FieldWriter writer(scan.columns[column], field, TimeZone::Named(scan.time_zone));
   if (field.kind == es::FieldKind::kConstant) writer.AddText(field.constant);
   writer.EndDocument();
   return writer.Finish().Repeat(rows);

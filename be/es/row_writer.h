@@ -36,7 +36,7 @@ class RowWriter {
 };
 
 // The value that a column has in every document of the index.
-Column UniformColumn(const es::IndexRead& read, size_t column, size_t rows);
+Column UniformColumn(const es::Scan& scan, const es::IndexScan& index, size_t column, size_t rows);
 
 // The scan's outputs for those documents that pass its recheck.
 Batch ScanOutput(const es::IndexRead& read, const Batch& documents);

@@ -3,6 +3,8 @@
 #include <optional>
 #include <utility>
 
+#include "be/es/cache/cached_reader.h"
+#include "be/es/cache/job_queue.h"
 #include "be/es/readers.h"
 
 namespace trawl::be {
@@ -21,10 +23,8 @@ struct Way {
 };
 
 void AddRangeWays(const es::IndexRead& read, ReadPath path, std::vector<Way>& ways) {
-  const es::ServerVersion& server = read.scan().server;
   if (!read.AllowsPointInTime()) return;
-  for (const Product product : {Product::kOpenSearch, Product::kElasticsearch}) {
-    if (server.product != product && server.product != Product::kUnknown) continue;
+  for (const Product product : read.scan().server.PossibleProducts()) {
     const bool is_packed = path == ReadPath::kPacked;
     ways.push_back({is_packed ? "packed" : "source (ranges)",
                     [=](const SplitReader& split) { return ReadRanges(split, path, product); }, false, !is_packed});
@@ -56,8 +56,19 @@ std::vector<Way> WaysToRead(const es::IndexRead& read, ReadPath path, bool takes
 // Reads one split by the first way that works.
 class SplitRead {
  public:
-  SplitRead(SplitReader split, RefusalMemory& refusals)
-      : split_(std::move(split)), refusals_(refusals), ways_(WaysToRead(split_.read, split_.read.index().path, true)) {}
+  SplitRead(SplitReader split, EsServices& services, JobQueue& jobs)
+      : split_(std::move(split)), refusals_(services.refusals) {
+    const es::IndexRead& read = split_.read;
+    for (const Product product :
+         read.index().uses_cache() ? read.scan().server.PossibleProducts() : std::vector<Product>()) {
+      ways_.push_back({"cache",
+                       [product, &services, &jobs](const SplitReader& split) {
+                         return ReadCached(split, product, services.caches, std::bind_front(&JobQueue::Add, &jobs));
+                       },
+                       true});
+    }
+    std::ranges::move(WaysToRead(read, read.index().path, true), std::back_inserter(ways_));
+  }
 
   Poll Next(Batch& batch, const Waker& waker) {
     while (true) {
@@ -97,8 +108,7 @@ class SplitRead {
 
   bool Recover(const Error& error) {
     const Way& way = ways_[way_];
-    const bool is_about_value = !error.column().empty() || error.code() == ErrorCode::kSeveralValues;
-    if (is_about_value && !way.names_documents) {
+    if (IsAboutValue(error) && !way.names_documents) {
       // Doc values do not say whose they are. Read _source, giving no rows, until the same fault shows there.
       unexplained_ = error;
       ways_ = WaysToRead(split_.read, ReadPath::kSource, false);
@@ -146,6 +156,7 @@ struct EsScanner::Shared {
   const std::shared_ptr<QueryState> query;
   const int node;
   std::atomic<size_t> next_split = 0;
+  JobQueue jobs;
 };
 
 class EsScanner::SplitSource final : public Source {
@@ -156,11 +167,16 @@ class EsScanner::SplitSource final : public Source {
                 shared_->query->memory()) {}
 
   Poll Next(Batch& batch, const Waker& waker) override {
-    if (!current_ && !BeginSplit()) return Poll::kDone;
+    if (const BlockJob job = shared_->jobs.Take()) {
+      batch = job();
+      return Poll::kReady;
+    }
+    batch = {};
+    if (!current_ && !BeginSplit()) return shared_->jobs.Wait(waker);
     const Poll poll = current_->Next(batch, waker);
     if (poll != Poll::kDone) return poll;
     current_.reset();
-    batch = {};
+    supplying_.reset();
     return Poll::kReady;
   }
 
@@ -170,6 +186,7 @@ class EsScanner::SplitSource final : public Source {
     if (number >= shared_->splits.size()) return false;
     const es::Split& split = shared_->splits[number];
     const es::IndexScan& index = shared_->scan->indices.at(split.index);
+    if (index.uses_cache()) supplying_ = shared_->jobs.BeginSupplying();
     if (!read_ || &read_->index() != &index) read_.emplace(*shared_->scan, index);
     current_.emplace(SplitReader{*read_,
                                  {*read_, split},
@@ -177,13 +194,14 @@ class EsScanner::SplitSource final : public Source {
                                  shared_->services.contexts,
                                  *shared_->query,
                                  shared_->node},
-                     shared_->services.refusals);
+                     shared_->services, shared_->jobs);
     return true;
   }
 
   const std::shared_ptr<Shared> shared_;
   const es::Client client_;
   std::optional<es::IndexRead> read_;
+  std::shared_ptr<void> supplying_;
   std::optional<SplitRead> current_;
 };
 

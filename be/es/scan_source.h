@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "be/es/cache/shard_caches.h"
 #include "be/es/context_limiter.h"
 #include "core/es/http_client.h"
 #include "core/es/scan.h"
@@ -27,9 +28,10 @@ class RefusalMemory {
 
 // What all Elasticsearch scans of a backend share.
 struct EsServices {
-  EsServices(int max_requests_per_node, int max_contexts_per_node)
-      : contexts(max_contexts_per_node), http(max_requests_per_node) {}
+  EsServices(ColumnCache& cache, int max_requests_per_node, int max_contexts_per_node)
+      : caches(cache), contexts(max_contexts_per_node), http(max_requests_per_node) {}
 
+  ShardCaches caches;
   ContextLimiter contexts;
   es::HttpClient http;
   RefusalMemory refusals;

@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "be/cache/compact_rows.h"
 #include "be/storage/key_finder.h"
 #include "core/expr/evaluate.h"
 
@@ -122,43 +123,23 @@ class TabletScanner::PageSource final : public Source {
     std::optional<Selection> found;  // by a lookup
   };
 
-  // One page, whose columns are read only once they are needed.
-  class Page {
-   public:
-    Page(PageSource& source, const Segment& segment, size_t page)
-        : source_(source), segment_(segment), page_(page), batch_{{}, segment.RowsOfPage(page)} {
-      batch_.columns.resize(source.scan_.fields.size());
-    }
+  CompactColumn ReadColumn(const Segment& segment, size_t page, size_t column) {
+    const olap::Field& field = scan_.fields[column];
+    if (field.id == olap::kTabletColumn)
+      return CompactColumn(Column::Constant(kBigInt, Value::Integer(morsel_->tablet), segment.RowsOfPage(page)));
+    ++column_pages_;
+    return segment.ReadCompact(field, page, &shared_->cache);
+  }
 
-    const Column& Get(size_t column) {
-      Column& held = batch_.columns[column];
-      if (held.size() > 0) return held;
-      const olap::Field& field = source_.scan_.fields[column];
-      if (field.id == olap::kTabletColumn)
-        return held = Column::Constant(kBigInt, Value::Integer(source_.morsel_->tablet), batch_.rows);
-      ++source_.column_pages_;
-      return held = segment_.Read(field, page_, &source_.shared_->cache);
-    }
+  CompactRows OpenPage(const Segment& segment, size_t page) {
+    return {scan_.fields.size(), segment.RowsOfPage(page),
+            [this, &segment, page](size_t column) { return ReadColumn(segment, page, column); }};
+  }
 
-    // All of its rows, but for those that a search of the column that it is sorted by rules out.
-    Selection Candidates(std::optional<size_t> sorted) {
-      if (!sorted) return AllRows(batch_.rows);
-      const auto [begin, end] = source_.shared_->ranges.at(*sorted).RowsWithin(Get(*sorted));
-      return RowsBetween(begin, end);
-    }
-
-    void Filter(const Conjunct& conjunct, Selection& rows) {
-      if (rows.empty()) return;
-      for (const size_t column : conjunct.columns) Get(column);
-      KeepWhereTrue(*conjunct.test, batch_, rows);
-    }
-
-   private:
-    PageSource& source_;
-    const Segment& segment_;
-    const size_t page_;
-    Batch batch_;
-  };
+  // All of a page's rows, but for those that a search of the column that it is sorted by rules out.
+  std::pair<size_t, size_t> Candidates(CompactRows& page, std::optional<size_t> sorted) const {
+    return sorted ? shared_->ranges.at(*sorted).RowsWithin(page.Get(*sorted)) : std::pair(size_t{0}, page.size());
+  }
 
   Poll Counted(Poll poll) {
     if (column_pages_ > 0)
@@ -184,38 +165,44 @@ class TabletScanner::PageSource final : public Source {
     return true;
   }
 
-  Column RowNumbers(size_t index_page) const {
-    return morsel_->index->Read(olap::Field{olap::kRowNumberColumn}, index_page, &shared_->cache);
+  Column RowNumbers(size_t index_page, Selection entries) const {
+    return morsel_->index->ReadCompact(olap::Field{olap::kRowNumberColumn}, index_page, &shared_->cache)
+        .Unpack(Share(std::move(entries)));
   }
 
-  Selection LiveRows(Page& page, size_t number) const {
-    Selection rows = page.Candidates(shared_->narrowed_key_column);
-    morsel_->rowset->deleted.DropFrom(rows, number * kPageRows);
-    return rows;
-  }
-
-  Selection LiveIndexEntries(Page& page, size_t number) const {
+  void KeepLiveRows(CompactRows& page, size_t number) const {
     const Deletions& deleted = morsel_->rowset->deleted;
-    Selection entries = page.Candidates(shared_->narrowed_index_column);
-    if (deleted.size() == 0) return entries;
-    const Column numbers = RowNumbers(number);
-    const auto is_deleted = [&](RowIndex entry) { return deleted.Contains(numbers.view<int64_t>()[entry]); };
-    entries.resize(std::remove_if(entries.begin(), entries.end(), is_deleted) - entries.begin());
-    return entries;
+    const auto [begin, end] = Candidates(page, shared_->narrowed_key_column);
+    if (deleted.size() == 0) return page.KeepBetween(begin, end);
+    Selection rows = RowsBetween(begin, end);
+    deleted.DropFrom(rows, number * kPageRows);
+    page.Keep(std::move(rows));
+  }
+
+  void KeepLiveIndexEntries(CompactRows& page, size_t number) const {
+    const Deletions& deleted = morsel_->rowset->deleted;
+    const auto [begin, end] = Candidates(page, shared_->narrowed_index_column);
+    if (deleted.size() == 0) return page.KeepBetween(begin, end);
+    const Column numbers = RowNumbers(number, RowsBetween(begin, end));
+    Selection entries;
+    for (size_t i = 0; i < numbers.size(); ++i) {
+      if (!deleted.Contains(numbers.view<int64_t>()[i])) entries.push_back(begin + i);
+    }
+    page.Keep(std::move(entries));
   }
 
   void LookUp() {
     Selection rows;
     for (const RowIndex number : morsel_->pages) {
       shared_->query->ThrowIfAborted();
-      Page page(*this, *morsel_->index, number);
-      Selection entries = LiveIndexEntries(page, number);
+      CompactRows page = OpenPage(*morsel_->index, number);
+      KeepLiveIndexEntries(page, number);
       for (const Conjunct& conjunct : shared_->conjuncts) {
-        if (conjunct.is_in_index) page.Filter(conjunct, entries);
+        if (conjunct.is_in_index) page.Filter(*conjunct.test);
       }
-      if (entries.empty()) continue;
-      const Column numbers = RowNumbers(number);
-      for (const RowIndex entry : entries) rows.push_back(numbers.view<int64_t>()[entry]);
+      if (page.size() == 0) continue;
+      const Column numbers = RowNumbers(number, page.Places());
+      for (size_t i = 0; i < numbers.size(); ++i) rows.push_back(numbers.view<int64_t>()[i]);
     }
     std::ranges::sort(rows);
     ForEachPageOf(rows, [&](size_t page, Selection places) { reads_.push_back({page, std::move(places)}); });
@@ -226,19 +213,20 @@ class TabletScanner::PageSource final : public Source {
     reads_.pop_front();
     const bool is_of_index = morsel_->index != nullptr && !read.found;
     const Segment& segment = is_of_index ? *morsel_->index : *morsel_->rowset->segment;
-    const size_t size = segment.RowsOfPage(read.page);
-    Page page(*this, segment, read.page);
-    Selection rows = read.found    ? std::move(*read.found)
-                     : is_of_index ? LiveIndexEntries(page, read.page)
-                                   : LiveRows(page, read.page);
-    for (const Conjunct& conjunct : shared_->conjuncts) {
-      if (!read.found || !conjunct.is_in_index) page.Filter(conjunct, rows);
+    CompactRows page = OpenPage(segment, read.page);
+    if (read.found) {
+      page.Keep(std::move(*read.found));
+    } else {
+      is_of_index ? KeepLiveIndexEntries(page, read.page) : KeepLiveRows(page, read.page);
     }
-    if (rows.empty()) return {};
-    Batch batch{{}, size};
+    for (const Conjunct& conjunct : shared_->conjuncts) {
+      if (!read.found || !conjunct.is_in_index) page.Filter(*conjunct.test);
+    }
+    if (page.size() == 0) return {};
+    Batch batch{{}, page.size()};
     batch.columns.reserve(scan_.outputs.size());
     for (const size_t column : scan_.outputs) batch.columns.push_back(page.Get(column));
-    return rows.size() == size ? batch : batch.Take(Share(std::move(rows)));
+    return batch;
   }
 
   const std::shared_ptr<Shared> shared_;

@@ -97,6 +97,8 @@ class BackendHandler final : public wire::BackendServiceIf {
     });
   }
 
+  void DescribeCache(std::string& batch) override { batch = EncodeBatch(runner_.es().caches.Describe()); }
+
   void Sample(std::string& batch, const Ids& tablets, const std::vector<wire::StoredField>& fields,
               int32_t rows) override {
     Answer(

@@ -40,6 +40,7 @@ class QueryRunner {
   void ShutDown();
 
   int running_queries();
+  EsServices& es() { return es_; }
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -29,6 +29,7 @@ class HeartbeatHandler final : public wire::HeartbeatServiceIf {
     reply.brpc_port = status_.brpc_port;
     reply.workers = status_.workers;
     reply.start_time = status_.start_time;
+    reply.cache_bytes = status_.cache_bytes;
     reply.running_queries = runner_.running_queries();
   }
 

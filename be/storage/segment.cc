@@ -66,14 +66,20 @@ void Segment::PrunePages(const olap::Field& field, const olap::ValueRanges& want
 }
 
 Column Segment::Read(const olap::Field& field, size_t page, ColumnCache* cache) const {
+  return ReadCompact(field, page, cache).Unpack();
+}
+
+CompactColumn Segment::ReadCompact(const olap::Field& field, size_t page, ColumnCache* cache) const {
   const auto column = footer().columns.find(field.id);
-  if (column == footer().columns.end()) return Column::Constant(field.type, field.absent_value, RowsOfPage(page));
+  if (column == footer().columns.end())
+    return CompactColumn(Column::Constant(field.type, field.absent_value, RowsOfPage(page)));
   const auto load = [&] {
     const Page& place = column->second.at(page);
     const std::string bytes = blob_->Read(place.offset, place.size);
     if (HashBytes(bytes) != place.checksum)
       FailDamaged(fmt::format("the page at byte {} does not match its checksum", place.offset));
-    return DecodePage(bytes, field.type, RowsOfPage(page));
+    const Column decoded = DecodePage(bytes, field.type, RowsOfPage(page));
+    return cache != nullptr ? CompactColumn::Pack(decoded) : CompactColumn(decoded);
   };
   return cache != nullptr ? cache->Get({cache_owner_, static_cast<uint64_t>(field.id) << 32 | page}, std::ref(load))
                           : load();

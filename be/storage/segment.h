@@ -46,6 +46,7 @@ class Segment {
   void PrunePages(const olap::Field& field, const olap::ValueRanges& wanted, std::vector<RowIndex>& pages) const;
 
   // `cache` may be null.
+  CompactColumn ReadCompact(const olap::Field& field, size_t page, ColumnCache* cache) const;
   Column Read(const olap::Field& field, size_t page, ColumnCache* cache) const;
   Batch Read(std::span<const olap::Field> fields, size_t page, ColumnCache* cache) const;
 

@@ -84,6 +84,13 @@ class ColumnBuilder {
     GrowTo(rows);
     return reinterpret_cast<T*>(values_.data());
   }
+  // Adds values that are not yet set, and returns the first.
+  template <typename T>
+  T* Extend(size_t count) {
+    values_.resize((size_ + count) * sizeof(T));
+    if (has_nulls()) nulls_.resize(size_ + count, 0);
+    return reinterpret_cast<T*>(values_.data()) + std::exchange(size_, size_ + count);
+  }
   StringRef Keep(std::string_view text) { return heap_.Copy(text); }
   void SetNull(size_t row);
   // Row i of `column` goes to `rows[i]`.

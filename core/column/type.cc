@@ -1,5 +1,6 @@
 #include "core/column/type.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <limits>
@@ -46,6 +47,12 @@ std::string Type::ToString() const {
   if (is_decimal()) return fmt::format("decimal({},{})", precision, scale);
   if (scale > 0) return fmt::format("datetime({})", scale);
   return std::string(kNames.at(static_cast<size_t>(id)));
+}
+
+std::vector<Type> TypesOf(std::span<const ColumnDef> columns) {
+  std::vector<Type> types(columns.size());
+  std::ranges::transform(columns, types.begin(), &ColumnDef::type);
+  return types;
 }
 
 std::string ColumnDef::TypeName() const {

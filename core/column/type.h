@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
+#include <vector>
 
 namespace trawl {
 
@@ -111,5 +113,7 @@ struct ColumnDef {
 
   std::string TypeName() const;
 };
+
+std::vector<Type> TypesOf(std::span<const ColumnDef> columns);
 
 }  // namespace trawl

@@ -23,6 +23,9 @@ struct Connection {
   std::string client_key;
   int64_t timeout_ms = 0;
 
+  bool has_credentials() const {
+    return !user.empty() || !api_key.empty() || !aws_region.empty() || !client_certificate.empty();
+  }
   auto operator<=>(const Connection&) const = default;
 };
 
@@ -35,6 +38,10 @@ struct ServerVersion {
 
   bool IsBefore(Product of, int at_major, int at_minor) const {
     return product == of && (major < at_major || (major == at_major && minor < at_minor));
+  }
+  std::vector<Product> PossibleProducts() const {
+    return product == Product::kUnknown ? std::vector{Product::kOpenSearch, Product::kElasticsearch}
+                                        : std::vector{product};
   }
   bool has_fields_api() const { return !IsBefore(Product::kElasticsearch, 7, 10); }
   // Whether `ignore_above` may come from an index setting, which can change while the mapping does not.

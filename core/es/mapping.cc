@@ -6,6 +6,7 @@
 #include <array>
 
 #include "core/base/text.h"
+#include "core/column/hash.h"
 #include "core/es/date_format.h"
 
 namespace trawl::es {
@@ -211,7 +212,7 @@ class Mapping::Parser {
     Field field = Describe(name, body, "");
     field.indexed_as.clear();
     field.is_searchable = field.has_doc_values = field.is_approximate = false;
-    field.is_computed = true;
+    field.is_computed = mapping_.has_computed_field_ = true;
     AddLeaf(std::move(field));
   }
 
@@ -251,6 +252,9 @@ class Mapping::Parser {
 };
 
 Mapping::Mapping(const Json& mappings, const MappingDefaults& defaults) {
+  const std::string text = mappings.dump();
+  fingerprint_ = HashBytes(text);
+  is_updated_in_place_ = text.find(R"("updatable":true)") != std::string::npos;
   const Json of_types = MergeTypes(mappings);
   const Parser parser(*this, of_types.is_null() ? mappings : of_types, defaults);
 }

@@ -35,6 +35,11 @@ class Mapping {
   // Fields that `_meta` calls arrays.
   const std::set<std::string>& array_hints() const { return array_hints_; }
 
+  // Whether a value can change while its document keeps its _seq_no.
+  bool is_updated_in_place() const { return is_updated_in_place_; }
+  bool has_computed_field() const { return has_computed_field_; }
+  uint64_t fingerprint() const { return fingerprint_; }
+
   // The field of exactly this name in the index `index`. Meta-fields and fields that are not mapped are found too.
   Field Resolve(const std::string& name, const std::string& index) const;
 
@@ -49,6 +54,9 @@ class Mapping {
   std::set<std::string> array_hints_;
   std::map<std::string, std::shared_ptr<const Mapping>> nested_;
   bool has_source_ = true;
+  bool is_updated_in_place_ = false;
+  bool has_computed_field_ = false;
+  uint64_t fingerprint_ = 0;
   bool maps_every_field_ = true;
 };
 

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/column/batch.h"
+#include "core/es/census.h"
 #include "core/es/packed_script.h"
 
 namespace trawl::es {
@@ -30,8 +32,10 @@ Request SearchRequest(const std::string& target, const std::vector<int>& shards,
   return request;
 }
 
+// The requests of the cache keep to one copy of the shard.
 std::string SplitRequests::Preference() const {
-  return ShardsPreference(split_.shards) + (split_.node_url.empty() ? "" : "|_local");
+  if (!split_.node_url.empty()) return ShardsPreference(split_.shards) + "|_local";
+  return ShardsPreference(split_.shards) + (read_.index().uses_cache() ? "|_prefer_nodes:" + split_.primary_node : "");
 }
 
 Request SplitRequests::Search(Json body, const std::string& pit) const {
@@ -100,6 +104,7 @@ Json SplitRequests::Unpackable() const {
 
 Request SplitRequests::Planned() const {
   const IndexScan& index = read_.index();
+  if (index.uses_cache()) return TakeCensus("", 0, kBatchRows);
   if (index.shortcut == Shortcut::kFirstRows) return FirstRows();
   if (index.shortcut == Shortcut::kSummary) return Summarize();
   // A page's range and point in time are known only once the shard has been asked.
@@ -221,6 +226,32 @@ Request SplitRequests::Survey(const std::string& pit, bool packed) const {
   Request request = Search(std::move(body), pit);
   request.parameters["request_cache"] = "false";
   return request;
+}
+
+// The server keeps its answer until the shard changes.
+Request SplitRequests::Probe(Json body, Json query, const std::string& pit) const {
+  body["query"] = WithinIndex(read_.index(), std::move(query));
+  Request request = Search(std::move(body), pit);
+  request.parameters["request_cache"] = pit.empty() ? "true" : "false";
+  return request;
+}
+
+Request SplitRequests::Extent() const {
+  return Probe({{"size", 0}, {"aggs", {{"numbers", OnField("stats", "field", "_seq_no")}}}}, MatchAll(), "");
+}
+
+Request SplitRequests::TakeCensus(const std::string& pit, int64_t first, int64_t block_width) const {
+  return Probe(CensusSearch(block_width), first > 0 ? SeqNoRange(first, INT64_MAX) : MatchAll(), pit);
+}
+
+Request SplitRequests::CountBelow(const std::string& pit, int64_t end) const {
+  return Probe({{"size", 0}, {"track_total_hits", true}}, SeqNoRange(0, end), pit);
+}
+
+Request SplitRequests::Statistics() const {
+  return {"GET",
+          fmt::format("/{}/_stats/docs", UrlEncode(read_.index().name)),
+          {{"level", "shards"}, {"filter_path", fmt::format("indices.*.shards.{}.seq_no", split_.shards.at(0))}}};
 }
 
 Request SplitRequests::PackedPage(const std::string& pit, SeqNoPage page) const {

@@ -27,6 +27,8 @@ class SplitRequests {
  public:
   SplitRequests(const IndexRead& read, const Split& split) : read_(read), split_(split) {}
 
+  const Split& split() const { return split_; }
+
   // What the plan would send first for rows, for EXPLAIN.
   Request Planned() const;
 
@@ -49,7 +51,15 @@ class SplitRequests {
   Request PackedPage(const std::string& pit, SeqNoPage page) const;
   Request SourcePage(const std::string& pit, SeqNoPage page, bool only_suspects) const;
 
+  // For the cache: how many documents the table has in the shard, and between which _seq_no; a census of those from one
+  // on; the count of those before it; and the shard's checkpoint.
+  Request Extent() const;
+  Request TakeCensus(const std::string& pit, int64_t first, int64_t block_width) const;
+  Request CountBelow(const std::string& pit, int64_t end) const;
+  Request Statistics() const;
+
  private:
+  Request Probe(Json body, Json query, const std::string& pit) const;
   Request Search(Json body, const std::string& pit = "") const;
   std::string Preference() const;
   Json Hits(ReadPath path, Json query, int64_t size) const;

@@ -55,12 +55,21 @@ struct IndexScan {
   // Above 1, each shard is read in ranges of _seq_no, this many at once. Packed columns always are.
   int pages_in_flight = 1;
   bool trims_source = false;  // asks for the wanted fields only, which pays when documents are large
+
+  // Unless empty, it is read through the cache, which keeps apart what is seen under different views.
+  std::string cache_view;
+  bool may_be_packed = false;  // where that fetches
+
+  bool uses_cache() const { return !cache_view.empty(); }
 };
 
 struct Split {
   size_t index;             // in Scan::indices
   std::vector<int> shards;  // empty if they are not known, for all
   std::string node_url;     // a node that holds it; empty to go through `hosts`
+  // For the cache, which reads one shard: the ids of its primary's node and allocation.
+  std::string primary_node;
+  std::string allocation;
 };
 
 struct Scan {

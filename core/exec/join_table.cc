@@ -7,26 +7,6 @@
 
 namespace trawl {
 
-// The driver that was last to poll the input may have ended, so the input wakes them all.
-class JoinTable::Waiters {
- public:
-  void Add(const Waker& waker) {
-    const std::lock_guard lock(mutex_);
-    wakers_.push_back(waker);
-  }
-
-  void WakeAll() {
-    std::unique_lock lock(mutex_);
-    const std::vector<Waker> wakers = std::exchange(wakers_, {});
-    lock.unlock();
-    for (const Waker& waker : wakers) waker();
-  }
-
- private:
-  std::mutex mutex_;
-  std::vector<Waker> wakers_;  // guarded by mutex_
-};
-
 JoinTable::JoinTable(std::unique_ptr<Source> input, const std::vector<Type>& types, size_t key_count)
     : key_count_(key_count),
       waiters_(std::make_shared<Waiters>()),

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "core/base/waiters.h"
 #include "core/exec/group_table.h"
 #include "core/exec/operator.h"
 
@@ -32,8 +33,6 @@ class JoinTable {
   bool IsMarked(RowIndex row) const { return marks_[row]; }
 
  private:
-  class Waiters;
-
   void Index();
 
   const size_t key_count_;

@@ -180,13 +180,18 @@ void KeepWhereTrue(const Expr& predicate, const Batch& batch, Selection& rows) {
   if (!rows.empty()) rows = SettleWhereTrue(predicate, Rows(batch), rows);
 }
 
-Batch FilterBatch(const Expr& predicate, const Batch& batch) {
+Selection RowsWhereTrue(const Expr& predicate, const Batch& batch) {
   Selection passing = AllRows(batch.rows);
   if (predicate.kind == ExprKind::kAnd) {
     for (const ExprPtr& conjunct : predicate.children) KeepWhereTrue(*conjunct, batch, passing);
   } else {
     KeepWhereTrue(predicate, batch, passing);
   }
+  return passing;
+}
+
+Batch FilterBatch(const Expr& predicate, const Batch& batch) {
+  Selection passing = RowsWhereTrue(predicate, batch);
   return passing.size() == batch.rows ? batch : batch.Take(Share(std::move(passing)));
 }
 

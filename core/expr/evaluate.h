@@ -7,6 +7,8 @@ namespace trawl {
 Column Evaluate(const Expr& expr, const Batch& batch);
 Batch EvaluateAll(std::span<const ExprPtr> exprs, const Batch& batch);
 
+// Only the columns that `predicate` uses need be there.
+Selection RowsWhereTrue(const Expr& predicate, const Batch& batch);
 // Narrows `rows`, which ascend. Only the columns that `predicate` uses need be there.
 void KeepWhereTrue(const Expr& predicate, const Batch& batch, Selection& rows);
 

@@ -98,6 +98,8 @@ void Pair(auto link, Is<es::IndexScan> auto& ours, auto& sent) {
   link(ours.trims_source, sent.trims_source);
   link(ours.vetted_below, sent.vetted_below);
   link(ours.hides_vectors, sent.hides_vectors);
+  link(ours.cache_view, sent.cache_view);
+  link(ours.may_be_packed, sent.may_be_packed);
 }
 
 void Pair(auto link, Is<es::Scan> auto& ours, auto& sent) {
@@ -121,6 +123,8 @@ void Pair(auto link, Is<es::Split> auto& ours, auto& sent) {
   link(ours.index, sent.index);
   link(ours.shards, sent.shards);
   link(ours.node_url, sent.node_url);
+  link(ours.primary_node, sent.primary_node);
+  link(ours.allocation, sent.allocation);
 }
 
 void Pair(auto link, Is<plan::Exchange> auto& ours, auto& sent) {

@@ -24,13 +24,7 @@ logical::Plan BindSelect(const sql::Select& select, Environment& environment, st
 logical::Plan BindRows(const std::vector<ColumnDef>& columns, Batch rows, sql::Select clauses,
                        Environment& environment) {
   logical::Plan plan;
-  logical::Values values{{}, std::move(rows)};
-  std::vector<NamedColumn> named;
-  named.reserve(columns.size());
-  for (const ColumnDef& column : columns)
-    named.push_back({column.name, plan.columns.Reference(values.outputs.emplace_back(plan.columns.Add(column)))});
-  BoundTables tables{logical::MakeNode(std::move(values)), Scope(plan.columns)};
-  tables.scope.AddSubquery({""}, std::move(named));
+  BoundTables tables = BindSystemTable({columns, std::move(rows)}, {""}, plan.columns);
   clauses.items = {{sql::Expr{sql::Expr::Kind::kStar}}};
   Conclude(BindQueryOver(std::move(tables), clauses, {environment, plan.columns}), plan);
   return plan;

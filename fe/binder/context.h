@@ -48,6 +48,7 @@ BoundQuery BindQueryOver(BoundTables tables, const sql::Select& select, const Co
 BoundTables BindFrom(const sql::TableReference& from, const Context& context,
                      std::shared_ptr<const Table> table = nullptr);
 
+BoundTables BindSystemTable(SystemTable table, sql::Name name, logical::Columns& columns);
 // Gives the columns of `table` those names, if there are any.
 void Rename(std::vector<NamedColumn>& columns, const std::string& table, const std::vector<std::string>& names);
 

@@ -26,12 +26,19 @@ struct View {
   std::vector<std::string> columns;  // empty for the SELECT's own names
 };
 
+// A table whose rows are made when it is named.
+struct SystemTable {
+  std::vector<ColumnDef> columns;
+  Batch rows;
+};
+
 // What names in a statement can mean, beyond the statement itself.
 class Environment {
  public:
   virtual ~Environment() = default;
 
   virtual const SessionFacts& facts() const = 0;
+  virtual std::optional<SystemTable> FindSystemTable(const sql::Name& name) = 0;
   virtual std::optional<View> FindView(const sql::Name& name) = 0;
 
   // These fail if there is none; a user variable that was never set is NULL.

@@ -56,6 +56,8 @@ BoundTables BindName(const sql::TableReference& from, const Context& context, st
     return AsTable(SharedIfWorthIt(BindQuery(*named.subquery, inner), id), {qualifier.back()}, named.column_aliases,
                    context);
   }
+  if (std::optional<SystemTable> system = table ? std::nullopt : context.environment.FindSystemTable(name))
+    return BindSystemTable(std::move(*system), std::move(qualifier), context.columns);
   if (const std::optional<View> view = table ? std::nullopt : context.environment.FindView(name)) {
     return AsTable(BindView(*view, name, context), std::move(qualifier), view->columns, context);
   }
@@ -157,6 +159,17 @@ BoundTables BindJoin(const sql::Join& join, const Context& context) {
 }
 
 }  // namespace
+
+BoundTables BindSystemTable(SystemTable table, sql::Name name, logical::Columns& columns) {
+  logical::Values values{{}, std::move(table.rows)};
+  std::vector<NamedColumn> named;
+  named.reserve(table.columns.size());
+  for (const ColumnDef& column : table.columns)
+    named.push_back({column.name, columns.Reference(values.outputs.emplace_back(columns.Add(column)))});
+  BoundTables tables{logical::MakeNode(std::move(values)), Scope(columns)};
+  tables.scope.AddSubquery(std::move(name), std::move(named));
+  return tables;
+}
 
 void Rename(std::vector<NamedColumn>& columns, const std::string& table, const std::vector<std::string>& names) {
   if (!names.empty() && names.size() != columns.size())

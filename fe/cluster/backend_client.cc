@@ -147,7 +147,8 @@ rpc::BackendStatus BackendClient::Beat(const Address& heartbeat, const std::vect
   wire::BackendStatus status;
   pool_->Use<wire::HeartbeatServiceClient>(heartbeat, kQuickCallMs,
                                            [&](auto& client) { client.Beat(status, query_ids); });
-  return {status.version, status.be_port, status.brpc_port, status.workers, status.start_time, status.running_queries};
+  return {status.version,    status.be_port,     status.brpc_port,      status.workers,
+          status.start_time, status.cache_bytes, status.running_queries};
 }
 
 std::vector<std::optional<plan::EarlyResult>> BackendClient::StartTasks(
@@ -241,6 +242,12 @@ void BackendClient::DiscardWrite(const Address& backend, const std::string& quer
 void BackendClient::Settle(const Address& backend, const std::vector<olap::Verdict>& verdicts) {
   pool_->Use<Service>(backend, kSlowCallMs,
                       [&](Service& client) { client.Settle(ToWire<std::vector<wire::Verdict>>(verdicts)); });
+}
+
+Batch BackendClient::DescribeCache(const Address& backend) {
+  std::string batch;
+  pool_->Use<Service>(backend, kSlowCallMs, [&](Service& client) { client.DescribeCache(batch); });
+  return DecodeBatch(batch);
 }
 
 Batch BackendClient::Sample(const Address& backend, const Ids& tablets, const std::vector<olap::Field>& fields,

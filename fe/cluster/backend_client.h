@@ -46,6 +46,7 @@ class BackendClient {
   void DiscardWrite(const Address& backend, const std::string& query_id);
   void Settle(const Address& backend, const std::vector<olap::Verdict>& verdicts);
 
+  Batch DescribeCache(const Address& backend);
   Batch Sample(const Address& backend, const Ids& tablets, const std::vector<olap::Field>& fields, int rows);
 
  private:

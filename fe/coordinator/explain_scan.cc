@@ -13,6 +13,7 @@ namespace {
 std::string DescribeWay(const es::Scan& scan, const es::IndexScan& index) {
   constexpr std::array<std::string_view, 3> kPaths = {"source", "docvalues", "packed"};
   const std::string_view path = kPaths.at(static_cast<size_t>(index.path));
+  if (index.uses_cache()) return "cache";
   if (index.shortcut == es::Shortcut::kNone) return std::string(path);
   const std::string_view shortcut = index.shortcut == es::Shortcut::kSummary ? "aggregate"
                                     : scan.order.empty()                     ? "limit"
@@ -25,7 +26,7 @@ std::vector<std::string> DescribeRead(const es::IndexRead& read, const es::Reque
   std::vector<std::string> remote;
   std::vector<std::string> local;
   for (size_t i = 0; i < scan.conjuncts.size(); ++i) {
-    const es::Pushdown pushdown = read.filter().pushdown[i];
+    const es::Pushdown pushdown = read.index().uses_cache() ? es::Pushdown::kResidual : read.filter().pushdown[i];
     const std::string text =
         Abbreviate(ToSql(*scan.conjuncts[i], [&](size_t column) { return scan.columns[column].name; }), 500);
     const std::string_view label = pushdown == es::Pushdown::kExact      ? "exact"

@@ -11,12 +11,16 @@
 
 namespace trawl::fe {
 
+enum class CacheUse : uint8_t { kNever, kByCost, kWhereExact };
+
 // What a statement's session has to say about reading.
 struct ReadSettings {
   std::string time_zone;
   bool pushes_down = true;
   std::optional<es::ReadPath> forced_path;
   std::vector<Backend> backends;  // the live ones
+  CacheUse cache_use = CacheUse::kNever;
+  bool is_only_shown = false;  // by EXPLAIN
 };
 
 // A table's definition and its indices, as of the start of one statement. `query` outlives it.

@@ -94,6 +94,10 @@ bool ReadShards(const Json& reply, Layout& layout) {
       const std::string node = copy.at("node");
       const std::string address = reply.at("nodes").value(node, Json::object()).value("transport_address", "");
       shard.number = copy.at("shard");
+      if (copy.value("primary", false)) {
+        shard.primary_node = node;
+        shard.allocation = copy.value("/allocation_id/id"_json_pointer, "");
+      }
       shard.copies.push_back({node, IpOfPublished(address)});
     }
     std::ranges::sort(shard.copies, {}, &Layout::Copy::node);

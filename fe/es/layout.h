@@ -39,6 +39,8 @@ struct Layout {
   struct Shard {
     int number;
     std::vector<Copy> copies;  // empty if they are not known
+    std::string primary_node;  // likewise
+    std::string allocation;    // of the primary; likewise
   };
   struct Index {
     std::string name;

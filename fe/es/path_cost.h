@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+
+#include "core/column/batch.h"
 #include "core/es/index_read.h"
 
 namespace trawl::fe {
@@ -24,6 +27,22 @@ inline double PathCost(const es::IndexRead& read, es::ReadPath path, double docu
     per_document += path == es::ReadPath::kDocValues ? kPerDocValue : is_string ? kPerPackedString : kPerPackedNumber;
   }
   return documents * per_document + (path == es::ReadPath::kPacked ? kPointInTime : 0);
+}
+
+// The same for all the shards of a scan, if the server aggregates, and if the cache has all of its columns.
+inline double SummaryCost(double documents, double columns, double shards) {
+  return 600 * shards + 0.025 * documents * columns;
+}
+inline double CachedCost(double all_documents, double columns, double shards) {
+  return 800 * shards + 0.002 * all_documents * columns;
+}
+
+inline void SizePages(double document_bytes, es::IndexScan& index) {
+  constexpr double kPageBytes = 1 << 20;
+  constexpr double kLargeDocumentBytes = 32 << 10;
+  index.trims_source = document_bytes > kLargeDocumentBytes;
+  index.page_rows = std::min(std::clamp<int64_t>(static_cast<int64_t>(kPageBytes / document_bytes), 10, kBatchRows),
+                             index.max_result_window);
 }
 
 }  // namespace trawl::fe

@@ -9,6 +9,7 @@
 #include "core/es/http_client.h"
 #include "core/exec/query_state.h"
 #include "fe/catalog/snapshot.h"
+#include "fe/es/cache_history.h"
 #include "fe/es/cluster_facts.h"
 #include "fe/es/completeness.h"
 #include "fe/es/layout.h"
@@ -24,6 +25,7 @@ class RemoteIndex {
   const std::string& expression() const { return expression_; }
   Completeness& completeness() { return completeness_; }
   Vetting& vetting() { return vetting_; }
+  CacheHistory& cache_history() { return cache_history_; }
 
   // The layout as of now. It is asked for unless `state_version` shows that nothing can have changed, or `is_forced`.
   std::shared_ptr<const Layout> Refresh(const Asker& asker, const std::string& state_version, bool is_forced);
@@ -45,6 +47,7 @@ class RemoteIndex {
   const std::string expression_;
   Completeness completeness_;
   Vetting vetting_;
+  CacheHistory cache_history_;
   mutable std::mutex mutex_;
   Sync sync_;                             // guarded by mutex_
   FieldSet array_fields_;                 // guarded by mutex_

@@ -1,12 +1,14 @@
 #include "fe/es/scan_planner.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <set>
 
 #include "core/es/index_read.h"
 #include "core/expr/build.h"
 #include "fe/es/asker.h"
+#include "fe/es/cache_choice.h"
 #include "fe/es/estimate.h"
 #include "fe/es/path_cost.h"
 #include "fe/es/splits.h"
@@ -22,8 +24,7 @@ constexpr std::chrono::milliseconds kPatienceForCompleteness{1000};
 constexpr int64_t kMaxFirstRows = 10'000;
 // Past this many groups in the estimate's sample, a packed scan is cheaper than the server's buckets.
 constexpr double kMaxSampledGroups = 3000;
-constexpr double kPageBytes = 1 << 20;
-constexpr double kLargeDocumentBytes = 32 << 10;
+
 // What an uncounted shard is taken to hold.
 constexpr double kManyDocuments = 200'000;
 
@@ -55,8 +56,11 @@ class EsScanPlanner {
     std::set<size_t> unfiltered = ColumnsForDocValues();
     EstablishCompleteness(unfiltered);
     std::erase_if(unfiltered, [&](size_t column) { return filtered.contains(column); });
-    VetLengths(unfiltered, false);
-    ChooseWays();
+    laid_out_.resize(scan_.indices.size());
+    if (!WantsCache() || !TryToUseCache(table_, laid_out_, scan_)) {
+      VetLengths(unfiltered, false);
+      ChooseWays();
+    }
 
     plan_.shares = MakeSplits(*table_.layout, *facts_, scan_, table_.settings.backends);
     plan_.step = plan::EsScan{std::make_shared<const es::Scan>(std::move(scan_))};
@@ -85,6 +89,38 @@ class EsScanPlanner {
   int64_t DocumentsToRead() const {
     const auto matches = static_cast<uint64_t>(CountMatches(asker_, scan_));
     return static_cast<int64_t>(request_.order.empty() ? std::min(matches, request_.limit) : matches);
+  }
+
+  bool WantsCache() {
+    if (table_.settings.cache_use == CacheUse::kNever || table_.settings.backends.empty() ||
+        !IsCacheable(table_, scan_, laid_out_))
+      return false;
+    if (table_.settings.cache_use == CacheUse::kWhereExact) return true;
+    const es::IndexRead read(scan_, scan_.indices.back());
+    const bool only_counts = summary_ && request_.outputs.empty() && read.filter().weakest == es::Pushdown::kExact;
+    if (only_counts || read.Allows(Shortcut::kFirstRows)) return false;
+    CacheCandidate candidate{scan_, laid_out_};
+    if (std::ranges::any_of(read.filter().pushdown,
+                            [](es::Pushdown pushdown) { return pushdown != es::Pushdown::kResidual; }))
+      candidate.documents_read = CountQuickly();
+    if (request_.order.empty() && request_.limit != kNoLimit && read.filter().weakest == es::Pushdown::kExact)
+      candidate.documents_read =
+          std::min(candidate.documents_read.value_or(HUGE_VAL), static_cast<double>(request_.limit));
+    if (candidate.documents_read.value_or(HUGE_VAL) * 2 < kCountedPerShard) return false;
+    candidate.is_summarized = summary_ && read.filter().weakest <= es::Pushdown::kExactButForSuspects;
+    return IsWorthCaching(table_, candidate);
+  }
+
+  // A scan for rows needs the estimate in any case, and that is exact for few matches.
+  double CountQuickly() {
+    if (!summary_ || estimate_) {
+      const std::vector<std::optional<int64_t>>& matches = GetEstimate().matches;
+      double total = 0;
+      for (const std::optional<int64_t>& count : matches)
+        total += static_cast<double>(count.value_or(kCountedPerShard));
+      if (total < kCountedPerShard) return total;
+    }
+    return static_cast<double>(CountMatches(asker_, scan_));
   }
 
   void Describe() {
@@ -265,9 +301,7 @@ class EsScanPlanner {
       const bool is_wanted = table_.settings.forced_path.value_or(path) == path;
       if (is_wanted && IsPermitted(read, path) && cost(path) < cost(index.path)) index.path = path;
     }
-    index.trims_source = estimate.document_bytes > kLargeDocumentBytes;
-    const auto rows_that_fit = static_cast<int64_t>(kPageBytes / estimate.document_bytes);
-    index.page_rows = std::min(std::clamp<int64_t>(rows_that_fit, 10, kBatchRows), index.max_result_window);
+    SizePages(estimate.document_bytes, index);
     index.pages_in_flight = PagesInFlight(index.path, is_large);
   }
 

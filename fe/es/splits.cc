@@ -55,6 +55,7 @@ ScanPlan::Shares MakeSplits(const Layout& layout, const ClusterFacts& facts, con
   const auto add = [&](es::Split split, const Backend& backend) {
     ScanPlan::Share& share = shares[backend.id];
     share.drivers = std::min(share.splits.size() + 1, std::max<size_t>(backend.status.workers, kMinDrivers));
+    if (scan.indices[0].uses_cache()) share.drivers = std::max<size_t>(share.drivers, backend.status.workers);
     return &share.splits.emplace_back(std::move(split));
   };
   size_t item = 0;
@@ -67,7 +68,13 @@ ScanPlan::Shares MakeSplits(const Layout& layout, const ClusterFacts& facts, con
     es::Split* split = nullptr;
     for (size_t i = 0; i < index.shards.size(); ++i) {
       const Backend& backend = backends[placed[first_item + i]];
-      if (i == 0 || !is_whole) split = add({position, {}, NodeUrl(index.shards[i], facts, backend)}, backend);
+      if (i == 0 || !is_whole)
+        split = add({position,
+                     {},
+                     NodeUrl(index.shards[i], facts, backend),
+                     index.shards[i].primary_node,
+                     index.shards[i].allocation},
+                    backend);
       split->shards.push_back(index.shards[i].number);
     }
     ++position;

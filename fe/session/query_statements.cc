@@ -68,7 +68,7 @@ void Execute(const sql::Explain& explain, const StatementCall& call) {
     const auto milliseconds = [&] {
       return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
     };
-    if (!explain.analyzes) environment.ForgoRuntimeFilters();
+    if (!explain.analyzes) environment.RunNothing();
     logical::Plan plan = BindLimited(explain.select, environment, call.session.variables);
     const DistributedPlan distributed = environment.Distribute(plan);
     std::vector<std::string> lines;

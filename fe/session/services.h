@@ -14,6 +14,7 @@ struct Services {
   CatalogStore& catalog;
   MetadataSync& sync;
   Membership& membership;
+  BackendClient& backends;
   Coordinator& coordinator;
   OlapCluster& olap;
   ProcessList& processes;

@@ -36,8 +36,7 @@ void Execute(const sql::Show& show, const StatementCall& call) {
   StatementEnvironment environment(call.services, call.session);
   const Listing listing = kListings.at(show.subject)({show, call.services, call.session, environment});
 
-  std::vector<Type> types;
-  for (const ColumnDef& column : listing.columns) types.push_back(column.type);
+  const std::vector<Type> types = TypesOf(listing.columns);
   BatchBuilder rows(types);
   const LikePattern pattern(show.like.value_or("%"));
   for (const std::vector<Value>& row : listing.rows) {

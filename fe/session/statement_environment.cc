@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/base/random.h"
+#include "core/base/text.h"
 #include "fe/olap/olap_table.h"
 #include "fe/optimizer/rules.h"
 #include "fe/sql/parser.h"
@@ -23,6 +24,11 @@ SessionFacts FactsOf(const SessionState& session) {
 }
 
 std::string NewQueryId() { return fmt::format("trawl-{:016x}", RandomBits()); }
+
+CacheUse CacheUseOf(const Variables& variables) {
+  if (variables.Number("enable_es_cache") == 0 || variables.ForcedReadPath()) return CacheUse::kNever;
+  return variables.Text("es_read_path") == "cache" ? CacheUse::kWhereExact : CacheUse::kByCost;
+}
 
 int64_t MemoryLimitOf(const SessionState& session) {
   const Int128 limit = session.variables.Number("query_mem_limit");
@@ -56,6 +62,21 @@ const Snapshot& StatementEnvironment::snapshot() {
   return *snapshot_;
 }
 
+std::optional<SystemTable> StatementEnvironment::FindSystemTable(const sql::Name& name) {
+  if (name.size() != 2 || !EqualsIgnoringCase(name[0], "information_schema") ||
+      !EqualsIgnoringCase(name[1], "column_cache"))
+    return std::nullopt;
+  std::vector<ColumnDef> columns = rpc::CacheColumns();
+  columns.insert(columns.begin(), {"backend_id", kBigInt});
+  BatchBuilder rows(TypesOf(columns));
+  for (const Backend& backend : backends()) {
+    Batch held = services_.backends.DescribeCache(backend.control_address());
+    held.columns.insert(held.columns.begin(), Column::Constant(kBigInt, Value::Integer(backend.id), held.rows));
+    rows.Append(held);
+  }
+  return SystemTable{std::move(columns), rows.Finish()};
+}
+
 std::optional<View> StatementEnvironment::FindView(const sql::Name& name) {
   const TableName named = session_.TableNamed(name);
   if (!named.catalog.empty()) return std::nullopt;
@@ -67,7 +88,7 @@ std::optional<View> StatementEnvironment::FindView(const sql::Name& name) {
 
 DistributedPlan StatementEnvironment::Distribute(logical::Plan& plan, std::shared_ptr<const olap::Write> write) const {
   ShapePlan(plan);
-  if (const std::string filters = session_.variables.Text("runtime_filters"); may_run_parts_ && filters != "never")
+  if (const std::string filters = session_.variables.Text("runtime_filters"); !is_only_shown_ && filters != "never")
     NarrowScans(plan, filters == "always", std::bind_front(&StatementEnvironment::RunPart, this));
   return Finish(plan, std::move(write));
 }
@@ -96,8 +117,9 @@ std::shared_ptr<const Table> StatementEnvironment::OpenTable(const sql::Name& na
   const Variables& variables = session_.variables;
   const TableName named = session_.TableNamed(name);
   if (OlapTablePtr table = snapshot().FindOlapTable(named)) return OpenOlap(named.table, std::move(table));
-  const ReadSettings settings{facts_.time_zone, may_push_down_ && variables.Number("enable_es_pushdown") != 0,
-                              variables.ForcedReadPath(), backends()};
+  const ReadSettings settings{
+      facts_.time_zone, may_push_down_ && variables.Number("enable_es_pushdown") != 0, variables.ForcedReadPath(),
+      backends(),       may_push_down_ ? CacheUseOf(variables) : CacheUse::kNever,     is_only_shown_};
   return opened_.emplace_back(named, tables_.Open(named, settings)).second;
 }
 

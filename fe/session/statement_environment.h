@@ -17,6 +17,7 @@ class StatementEnvironment final : public Environment {
   StatementEnvironment(const Services& services, const SessionState& session);
 
   const SessionFacts& facts() const override { return facts_; }
+  std::optional<SystemTable> FindSystemTable(const sql::Name& name) override;
   std::optional<View> FindView(const sql::Name& name) override;
   std::shared_ptr<const Table> OpenTable(const sql::Name& name) override;
   ExprPtr SystemVariable(const std::string& name) const override { return session_.variables.Get(name); }
@@ -33,7 +34,7 @@ class StatementEnvironment final : public Environment {
   DistributedPlan Distribute(logical::Plan& plan, std::shared_ptr<const olap::Write> write = nullptr) const;
 
   // For a plan that is only to be shown.
-  void ForgoRuntimeFilters() { may_run_parts_ = false; }
+  void RunNothing() { is_only_shown_ = true; }
 
   // Tables opened after this are read with no filter or aggregate pushed.
   void ForgoPushdown() { may_push_down_ = false; }
@@ -56,7 +57,7 @@ class StatementEnvironment final : public Environment {
   mutable std::optional<std::vector<Backend>> backends_;
   std::shared_ptr<const Snapshot> snapshot_;  // taken with the first table, so that all OLAP tables are of one moment
   bool may_push_down_ = true;
-  bool may_run_parts_ = true;
+  bool is_only_shown_ = false;
   std::vector<std::pair<TableName, std::shared_ptr<const EsTable>>> opened_;
 };
 

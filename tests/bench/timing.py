@@ -39,15 +39,18 @@ def same_cell(got: Any, expected: Any) -> bool:
     return str(got) == str(expected)
 
 
+def same_rows(got: Rows, expected: Rows) -> bool:
+    return len(got) == len(expected) and all(
+        len(a) == len(b) and all(map(same_cell, a, b)) for a, b in zip(got, expected, strict=True)
+    )
+
+
 def checked(run: Callable[[str], Rows], sql: str, expected: Rows) -> Callable[[], None]:
     """A contender for which a wrong answer is never a fast run."""
 
     def contender() -> None:
         got = run(sql)
-        is_right = len(got) == len(expected) and all(
-            len(a) == len(b) and all(map(same_cell, a, b)) for a, b in zip(got, expected, strict=True)
-        )
-        if not is_right:
+        if not same_rows(got, expected):
             raise SystemExit(f"Wrong answer to {sql}\n  got      {got[:5]}\n  expected {expected[:5]}")
 
     return contender

@@ -26,7 +26,9 @@ class ProxiedCluster : public testing::Test {
   static constexpr int kDocuments = 12'000;
 
   explicit ProxiedCluster(const std::vector<std::string>& backend_flags = {})
-      : cluster({"127.0.0.1", "127.0.0.1"}, backend_flags) {}
+      : cluster({"127.0.0.1", "127.0.0.1"}, backend_flags) {
+    sql.Run("SET enable_es_cache = false");  // or a repeated query would be read in another way
+  }
 
   // The index `numbers` has two shards, n from 1 to kDocuments, and a `parity`. The alias `evens` has half of it.
   static void SetUpTestSuite() {

@@ -68,12 +68,14 @@ const std::vector<std::string>& ReadModes() {
   static const std::vector<std::string> kModes = [] {
     constexpr std::array kJoins = {"auto", "broadcast", "shuffle"};
     std::vector<std::string> modes;
-    for (const char* path : {"auto", "source", "docvalues", "packed"}) {
+    for (const std::string_view path : {"auto", "source", "docvalues", "packed", "cache"}) {
       for (const char* pushdown : {"true", "false"}) {
-        modes.push_back(fmt::format(
-            "SET es_read_path = '{0}', enable_es_pushdown = {1}, enable_local_index = {1}, join_distribution = '{2}', "
-            "runtime_filters = '{3}'",
-            path, pushdown, kJoins.at(modes.size() % kJoins.size()), modes.size() / 2 % 2 == 0 ? "auto" : "always"));
+        modes.push_back(
+            fmt::format("SET enable_es_cache = {4}, es_read_path = '{0}', enable_es_pushdown = {1}, enable_local_index "
+                        "= {1}, join_distribution = '{2}', "
+                        "runtime_filters = '{3}'",
+                        path, pushdown, kJoins.at(modes.size() % kJoins.size()),
+                        modes.size() / 2 % 2 == 0 ? "auto" : "always", path == "cache"));
       }
     }
     return modes;

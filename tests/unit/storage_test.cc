@@ -49,7 +49,9 @@ TEST(ColumnCache, KeepsWhatIsUsedAgainThroughALargeScan) {
   ColumnCache cache(100'000);
   int loads = 0;
   const auto get = [&](uint64_t page) {
-    cache.Get({1, page}, [&] { return ++loads, Column::Constant(kString, Value::Text(std::string(10'000, 'x')), 1); });
+    cache.Get({1, page}, [&] {
+      return ++loads, CompactColumn(Column::Constant(kString, Value::Text(std::string(10'000, 'x')), 1));
+    });
   };
   for (const uint64_t page : {0, 0}) get(page);
   for (uint64_t page = 1; page <= 100; ++page) get(page);
