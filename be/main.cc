@@ -17,7 +17,7 @@ struct Options {
   int heartbeat_port = 9050;
   int be_port = 9060;
   int brpc_port = 8060;
-  int workers = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+  int workers = 0;
   std::string storage_root = "storage";
   int cache_megabytes = 1024;
   int max_requests_per_node = 8;
@@ -25,20 +25,24 @@ struct Options {
 };
 
 void Serve(const Options& options) {
+  const int workers =
+      options.workers > 0 ? options.workers : static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
   ColumnCache cache(static_cast<size_t>(options.cache_megabytes) << 20);
-  TabletStore store(options.storage_root, cache, options.workers);
+  TabletStore store(options.storage_root, cache, workers);
   const Upkeep upkeep(store);
   ReplicaClient peers;
   const OlapServices olap{store, peers};
   EsServices es(cache, options.max_requests_per_node, options.max_contexts_per_node);
   rpc::ExchangeClient exchange;
-  Scheduler scheduler(options.workers);
+  Scheduler scheduler(workers);
   QueryRunner runner(scheduler, exchange, es, olap);
   const auto streams = MakeExchangeService(std::bind_front(&QueryRunner::ClaimStream, &runner));
   const auto replicas = MakeReplicaService(store);
   const DataServer data({options.host, options.brpc_port}, {streams.get(), replicas.get()});
-  const rpc::BackendStatus status{std::string(kVersion), options.be_port,    options.brpc_port,
-                                  options.workers,       std::time(nullptr), static_cast<int64_t>(cache.budget())};
+  const rpc::BackendStatus status{std::string(kVersion), options.be_port,
+                                  options.brpc_port,     workers,
+                                  std::time(nullptr),    static_cast<int64_t>(cache.budget()),
+                                  options.workers == 0};
   const ThriftServices control({options.host, options.heartbeat_port}, status, runner, olap);
   ServeUntilStopped({options.host, options.heartbeat_port});
   store.Interrupt();
@@ -60,7 +64,8 @@ int main(int argc, char** argv) {
           {"brpc_port", &options.brpc_port, "The port for batches of rows", 1, 65535},
           {"storage_root_path", &options.storage_root, "Folder of the tablets"},
           {"column_cache_megabytes", &options.cache_megabytes, "Memory for OLAP pages and the columns of indices", 0},
-          {"worker_threads", &options.workers, "Threads that run queries", 1, 1024},
+          {"worker_threads", &options.workers,
+           "Threads that run queries; 0 to share the cores with the other backends here", 0, 1024},
           {"es_max_requests_per_node", &options.max_requests_per_node, "Requests in flight to one search node"},
           {"es_max_contexts_per_node", &options.max_contexts_per_node, "Scrolls and points in time open on one node"},
       },

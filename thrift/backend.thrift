@@ -14,6 +14,7 @@ struct BackendStatus {
   5: i64 start_time
   6: i32 running_queries
   7: i64 cache_bytes
+  8: bool takes_all_cores
 }
 
 exception Failure {

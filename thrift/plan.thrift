@@ -335,6 +335,7 @@ struct RemoteStream {
   3: i32 stream
   4: i32 driver
   5: i32 exchange
+  6: bool is_local
 }
 
 struct Assignment {

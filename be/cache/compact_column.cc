@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <variant>
 
+#include "core/column/integer_set.h"
+
 namespace trawl::be {
 
 // A value is `least + step * code`, or the dictionary's at that code.
@@ -20,6 +22,7 @@ struct CompactColumn::Codes {
   }
 
   std::variant<Buffer<uint8_t>, Buffer<uint16_t>, Buffer<uint32_t>> codes;
+  Type type;
   int64_t least = 0;
   uint32_t step = 1;
   Buffer<bool> nulls;  // of integers; empty if there are none
@@ -30,30 +33,26 @@ CompactColumn CompactColumn::Pack(const Column& column) {
   const size_t rows = column.size();
   const Type type = column.type();
   const auto codes = std::make_shared<Codes>();
+  codes->type = type;
   CompactColumn packed(column);
   if (type.physical() == Physical::kString && column.positions()) {
     codes->Fill(rows, column.value_count(), [&](size_t row) { return (*column.positions())[row]; });
     packed.values_ = column.Values();
   } else if (type.physical() == Physical::kInt64) {
     const ColumnView<int64_t> view = column.view<int64_t>();
-    int64_t greatest = INT64_MIN;
-    codes->least = INT64_MAX;
+    const IntegerRange range = IntegerRange::Of(column);
+    codes->least = range.least;
     bool is_in_millis = type.id == TypeId::kDateTime;
-    for (size_t row = 0; row < rows; ++row) {
-      if (view.is_null(row)) continue;
-      codes->least = std::min(codes->least, view[row]);
-      greatest = std::max(greatest, view[row]);
-      is_in_millis = is_in_millis && view[row] % kMicrosPerMilli == 0;
-    }
+    for (size_t row = 0; is_in_millis && row < rows; ++row) is_in_millis = view[row] % kMicrosPerMilli == 0;
     codes->step = is_in_millis ? kMicrosPerMilli : 1;
     const auto code_of = [&](uint64_t value) {
       value -= codes->least;
       return is_in_millis ? value / kMicrosPerMilli : value;
     };
-    if (code_of(greatest) > UINT32_MAX) return packed;
-    codes->Fill(rows, code_of(greatest), [&](size_t row) { return view.is_null(row) ? 0 : code_of(view[row]); });
+    if (code_of(range.greatest) > UINT32_MAX) return packed;
+    codes->Fill(rows, code_of(range.greatest), [&](size_t row) { return view.is_null(row) ? 0 : code_of(view[row]); });
     for (size_t row = 0; column.may_have_nulls() && row < rows; ++row) codes->nulls.push_back(view.is_null(row));
-    packed.values_ = ColumnBuilder(type).Finish();
+    packed.values_ = {};
   } else {
     return packed;
   }
@@ -67,7 +66,7 @@ size_t CompactColumn::size() const {
 
 size_t CompactColumn::held_bytes() const {
   if (!codes_) return values_.held_bytes();
-  return values_.held_bytes() + codes_->nulls.size() +
+  return (values_.size() > 0 ? values_.held_bytes() : 0) + codes_->nulls.size() +
          std::visit([](const auto& codes) { return codes.size() * sizeof(codes[0]); }, codes_->codes);
 }
 
@@ -86,11 +85,15 @@ Column CompactColumn::Decode(size_t count, RowAt row_at) const {
     decode(positions.data(), std::identity());
     return values_.WithPositions(Share(std::move(positions)));
   }
-  ColumnBuilder integers(values_.type());
+  ColumnBuilder integers(codes_->type);
   auto* values = integers.Extend<int64_t>(count);
-  decode(values, [least = codes_->least, step = uint64_t{codes_->step}](uint32_t code) {
-    return static_cast<int64_t>(least + step * code);
-  });
+  const auto least = static_cast<uint64_t>(codes_->least);
+  if (codes_->step == 1) {
+    decode(values, [least](uint32_t code) { return static_cast<int64_t>(least + code); });
+  } else {
+    decode(values,
+           [least, step = uint64_t{codes_->step}](uint32_t code) { return static_cast<int64_t>(least + step * code); });
+  }
   for (size_t i = 0; !codes_->nulls.empty() && i < count; ++i) {
     if (!codes_->nulls[row_at(i)]) continue;
     values[i] = 0;

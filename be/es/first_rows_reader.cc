@@ -44,6 +44,16 @@ bool HasTrustedOrder(const es::IndexRead& read, const Batch& documents) {
 
 }  // namespace
 
+BatchStream ReadFewRows(const SplitReader& split) {
+  const Future<es::HttpReply> sent = split.Send(split.requests.FewRows());
+  const es::HttpReply reply = co_await sent;
+  split.Received(reply);
+  const HitsPage page = HitsDecoder(split.read, es::ReadPath::kSource, split.client).Decode(reply);
+  if (page.documents.rows >= es::kFewRowsAsked || page.terminated_early)
+    Fail(ErrorCode::kSourceRefused, "More documents match than were expected");
+  co_yield ScanOutput(split.read, page.documents);
+}
+
 BatchStream ReadFirstRows(const SplitReader& split) {
   const Future<es::HttpReply> sent = split.Send(split.requests.FirstRows());
   const es::HttpReply reply = co_await sent;

@@ -29,6 +29,7 @@ struct SplitReader {
 // server does not allow this way, or its answer could be inexact. Another way may then be tried.
 
 BatchStream ReadFirstRows(const SplitReader& split);
+BatchStream ReadFewRows(const SplitReader& split);
 BatchStream ReadSummary(const SplitReader& split);
 BatchStream ReadScroll(const SplitReader& split, es::ReadPath path);
 

@@ -36,6 +36,7 @@ std::vector<Way> WaysToRead(const es::IndexRead& read, ReadPath path, bool takes
   const es::IndexScan& index = read.index();
   std::vector<Way> ways;
   if (takes_shortcut && index.shortcut == es::Shortcut::kSummary) ways.push_back({"aggregate", ReadSummary, true});
+  if (takes_shortcut && index.shortcut == es::Shortcut::kFewRows) ways.push_back({"lookup", ReadFewRows, true});
   if (takes_shortcut && index.shortcut == es::Shortcut::kFirstRows) {
     ways.push_back({read.scan().order.empty() ? "limit" : "top-n", ReadFirstRows, true});
   }

@@ -16,11 +16,12 @@ class ExchangeSink final : public Sink {
  public:
   ExchangeSink(OutputStreams streams, const plan::Fragment& fragment)
       : streams_(std::move(streams)),
+        shuffles_(fragment.output == plan::Output::kShuffle && streams_.size() > 1),
         shuffle_keys_(fragment.shuffle_keys),
         stream_of_bucket_(fragment.stream_of_bucket) {
     for (int i = 0; fragment.stream_of_bucket.empty() && i < std::ssize(streams_); ++i) stream_of_bucket_.push_back(i);
-    const bool shuffles = fragment.output == plan::Output::kShuffle && streams_.size() > 1;
-    for (size_t i = 0; shuffles && i < streams_.size(); ++i) pending_.emplace_back(fragment.root.types);
+
+    for (size_t i = 0; i < (shuffles_ ? streams_.size() : 1); ++i) pending_.emplace_back(fragment.root.types);
   }
 
   Poll HasRoom(const Waker& waker) override {
@@ -37,19 +38,26 @@ class ExchangeSink final : public Sink {
   }
 
   void Add(const Batch& batch) override {
-    if (pending_.empty()) {
-      std::string encoded = EncodeBatch(batch);
-      for (size_t i = 1; i < streams_.size(); ++i) streams_[i]->Push(encoded);
-      return streams_[0]->Push(std::move(encoded));
+    if (!shuffles_ && batch.rows >= kBatchRows / 2 && pending_[0].rows() == 0) return Send(0, batch);
+    if (!shuffles_) {
+      pending_[0].Append(batch);
+      return FlushIfFull(0);
     }
     const Buffer<uint64_t> hashes = HashRows(batch, shuffle_keys_);
-    std::vector<Selection> rows(streams_.size());
+    Selection rows(batch.rows * streams_.size());  // with room for all in each stream's part
+    std::vector<RowIndex*> ends(streams_.size());
+    for (size_t i = 0; i < ends.size(); ++i) ends[i] = rows.data() + i * batch.rows;
     for (RowIndex row = 0; row < batch.rows; ++row)
-      rows[stream_of_bucket_[ShareOf(hashes[row], stream_of_bucket_.size())]].push_back(row);
+      *ends[stream_of_bucket_[ShareOf(hashes[row], stream_of_bucket_.size())]]++ = row;
     for (size_t i = 0; i < streams_.size(); ++i) {
-      pending_[i].AppendRows(batch, rows[i]);
-      if (pending_[i].rows() >= kBatchRows || pending_[i].bytes() >= kMessageBytes) Flush(i);
+      pending_[i].AppendRows(batch, {rows.data() + i * batch.rows, ends[i]});
+      FlushIfFull(i);
     }
+  }
+
+  // A shuffle's consumer mostly waits for all of its input anyway.
+  void Pause() override {
+    if (!shuffles_) Flush(0);
   }
 
   void Finish() override {
@@ -58,16 +66,28 @@ class ExchangeSink final : public Sink {
   }
 
  private:
+  static constexpr size_t kMessageRows = 4 * kBatchRows;
   static constexpr size_t kMessageBytes = size_t{256} << 10;
 
+  void Send(size_t stream, const Batch& batch) {
+    std::string encoded = EncodeBatch(batch);
+    for (size_t i = 1; !shuffles_ && i < streams_.size(); ++i) streams_[i]->Push(encoded);
+    streams_[stream]->Push(std::move(encoded));
+  }
+
   void Flush(size_t stream) {
-    if (pending_[stream].rows() > 0) streams_[stream]->Push(EncodeBatch(pending_[stream].Finish()));
+    if (pending_[stream].rows() > 0) Send(stream, pending_[stream].Finish());
+  }
+
+  void FlushIfFull(size_t stream) {
+    if (pending_[stream].rows() >= kMessageRows || pending_[stream].bytes() >= kMessageBytes) Flush(stream);
   }
 
   const OutputStreams streams_;
+  const bool shuffles_;
   const size_t shuffle_keys_;
   std::vector<int> stream_of_bucket_;
-  std::vector<BatchBuilder> pending_;  // for each stream of a shuffle, so that messages are not slivers
+  std::vector<BatchBuilder> pending_;  // one, or one for each stream of a shuffle, so that messages are not slivers
   bool has_left_waker_ = false;
 };
 

@@ -42,7 +42,7 @@ struct TabletScanner::Shared {
 
   void PlanFilter() {
     std::set<size_t> tested;
-    for (const ExprPtr& test : scan->conjuncts) {
+    for (const ExprPtr& test : GroupCheapTests(scan->conjuncts)) {
       Conjunct& conjunct = conjuncts.emplace_back(Conjunct{test});
       CollectColumns(*test, conjunct.columns);
       conjunct.is_in_index = std::ranges::all_of(conjunct.columns, [&](size_t column) { return IsInIndex(column); });

@@ -5,6 +5,7 @@
 
 #include "be/es/member_reader.h"
 #include "be/exchange/exchange_sink.h"
+#include "be/exchange/local_source.h"
 #include "be/load/text_source.h"
 #include "be/olap/tablet_scanner.h"
 #include "be/olap/tablet_writer.h"
@@ -65,7 +66,14 @@ bool QueryRunner::StartDrivers(const plan::Task& task, const std::shared_ptr<Que
               .first->second.MakeSource();
         },
         [&](const load::TextScan& step) { return MakeTextSource(step, FeedOf(task.query_id)); },
-        [&](const auto&) { return exchange_.Open(leaf, assignment, driver, state); });
+        [&](const auto&) {
+          Sources local;
+          for (const plan::RemoteStream& input : assignment.inputs) {
+            if (input.is_local && input.exchange == id && input.driver == driver)
+              local.push_back(MakeLocalSource(ClaimStream(task.query_id, input.fragment, input.stream)));
+          }
+          return exchange_.Open(leaf, assignment, driver, state, std::move(local));
+        });
   };
   const auto make_operator = [&](const plan::Node& node, int driver) {
     if (const auto* read = std::get_if<es::MemberRead>(&node.step)) return MakeMemberReader(*read);

@@ -30,6 +30,7 @@ class HeartbeatHandler final : public wire::HeartbeatServiceIf {
     reply.workers = status_.workers;
     reply.start_time = status_.start_time;
     reply.cache_bytes = status_.cache_bytes;
+    reply.takes_all_cores = status_.takes_all_cores;
     reply.running_queries = runner_.running_queries();
   }
 

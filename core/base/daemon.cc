@@ -13,6 +13,11 @@
 #include "core/base/text.h"
 #include "core/base/version.h"
 
+// For jemalloc, which would otherwise hand each large block back at once, and fault it in again for the next query,
+// and take a lock for the columns of each batch.
+extern "C" const char* malloc_conf;
+const char* malloc_conf = "oversize_threshold:0,tcache_max:262144";
+
 namespace trawl {
 namespace {
 

@@ -99,9 +99,11 @@ std::string QuoteString(std::string_view text, char quote) {
 void AppendJsonString(std::string_view text, std::string& out) {
   constexpr std::string_view kNamed = "\"\\\b\f\n\r\t";
   constexpr std::string_view kNames = "\"\\bfnrt";
-  out += '"';
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\') {
+  const auto is_plain = [](char c) { return static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\'; };
+  const size_t plain = std::ranges::find_if_not(text, is_plain) - text.begin();
+  (out += '"') += text.substr(0, plain);
+  for (const char c : text.substr(plain)) {
+    if (is_plain(c)) {
       out += c;
     } else if (const size_t named = kNamed.find(c); named != std::string_view::npos) {
       out += {'\\', kNames[named]};

@@ -1,5 +1,9 @@
 #include "core/column/column.h"
 
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -33,31 +37,33 @@ void ColumnBuilder::AppendValue(const Value& value) {
 template <typename From, typename To>
 void ColumnBuilder::CopyRows(const Column& column, size_t count, From from, To to) {
   WithPhysical(type_, [&]<typename T> {
-    const ColumnView<T> source = column.view<T>();
-    T* target = reinterpret_cast<T*>(values_.data());
-    for (size_t i = 0; i < count; ++i) {
-      T value = source[from(i)];
-      if constexpr (std::is_same_v<T, StringRef>) {
-        if (!value.is_inline()) value = heap_.Copy(value.view());
+    T* __restrict target = reinterpret_cast<T*>(values_.data());
+    column.view<T>().WithReader([&](auto at) {
+      for (size_t i = 0; i < count; ++i) {
+        T value = at(from(i));
+        if constexpr (std::is_same_v<T, StringRef>) {
+          if (!value.is_inline()) value = heap_.Copy(value.view());
+        }
+        target[to(i)] = value;
       }
-      target[to(i)] = value;
-    }
+    });
   });
   if (!column.may_have_nulls()) return;
+  const ColumnView<char> source = column.view<char>();
   for (size_t i = 0; i < count; ++i) {
-    if (column.IsNull(from(i))) SetNull(to(i));
+    if (source.is_null(from(i))) SetNull(to(i));
   }
 }
 
 void ColumnBuilder::AppendColumn(const Column& column) {
   const size_t first = size_;
-  GrowTo(first + column.size());
+  WithPhysical(type_, [&]<typename T> { Extend<T>(column.size()); });
   CopyRows(column, column.size(), std::identity(), [first](size_t i) { return first + i; });
 }
 
 void ColumnBuilder::AppendRows(const Column& column, std::span<const RowIndex> rows) {
   const size_t first = size_;
-  GrowTo(first + rows.size());
+  WithPhysical(type_, [&]<typename T> { Extend<T>(rows.size()); });
   const auto from = [rows](size_t i) { return rows[i]; };
   CopyRows(column, rows.size(), from, [first](size_t i) { return first + i; });
 }
@@ -97,7 +103,8 @@ Column Column::Take(const SelectionPtr& rows) const {
   if (constant_) return Repeat(rows->size());
   if (!positions_) return WithPositions(rows);
   Selection composed(rows->size());
-  for (size_t i = 0; i < rows->size(); ++i) composed[i] = (*positions_)[(*rows)[i]];
+  std::ranges::transform(*rows, composed.begin(),
+                         [positions = positions_->data()](RowIndex row) { return positions[row]; });
   return WithPositions(Share(std::move(composed)));
 }
 
@@ -140,6 +147,31 @@ Column WithNullAtEnd(const Column& column) {
   copy.AppendColumn(column);
   copy.AppendNull();
   return copy.Finish();
+}
+
+// Eight flags at a time become one byte, which chooses a list of places.
+Selection RowsWhereSet(std::span<const uint8_t> flags) {
+  using Eight = std::array<RowIndex, 8>;
+  static constexpr auto kPlaces = [] {
+    std::array<Eight, 256> places{};
+    for (size_t byte = 0; byte < places.size(); ++byte) {
+      for (size_t bits = byte, count = 0; bits != 0; bits &= bits - 1) places[byte][count++] = std::countr_zero(bits);
+    }
+    return places;
+  }();
+  Selection rows(flags.size());
+  RowIndex* __restrict next = rows.data();
+  RowIndex row = 0;
+  for (; row + 8 <= flags.size(); row += 8) {
+    uint64_t word = 0;
+    std::memcpy(&word, flags.data() + row, sizeof(word));
+    const uint64_t byte = word * 0x0102040810204080 >> 56;
+    for (size_t i = 0; i < 8; ++i) next[i] = kPlaces[byte][i] + row;
+    next += std::popcount(byte);
+  }
+  for (; row < flags.size(); next += flags[row++]) *next = row;
+  rows.resize(next - rows.data());
+  return rows;
 }
 
 Selection RowsBetween(size_t begin, size_t end) {

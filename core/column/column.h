@@ -45,6 +45,27 @@ struct ColumnView {
   size_t slot(size_t row) const { return position != nullptr ? position[row] : row & row_mask; }
   const T& operator[](size_t row) const { return values[slot(row)]; }
   bool is_null(size_t row) const { return nulls != nullptr && nulls[slot(row)] != 0; }
+
+  // Calls `function` with a function from a row to its value. A loop within is so compiled for each encoding.
+  template <typename Function>
+  [[gnu::always_inline]] void WithReader(Function function) const {
+    if (position != nullptr)
+      return function([values = values, position = position](size_t row) -> const T& { return values[position[row]]; });
+    if (row_mask == 0) return function([values = values](size_t) -> const T& { return *values; });
+    function([values = values](size_t row) -> const T& { return values[row]; });
+  }
+
+  // Calls `visit(row, value)` for each that is not NULL.
+  template <typename Visit>
+  [[gnu::always_inline]] void ForEachPresent(size_t rows, Visit visit) const {
+    if (nulls == nullptr)
+      return WithReader([&](auto at) {
+        for (size_t row = 0; row < rows; ++row) visit(row, at(row));
+      });
+    for (size_t row = 0; row < rows; ++row) {
+      if (!is_null(row)) visit(row, (*this)[row]);
+    }
+  }
 };
 
 class Column;
@@ -176,6 +197,8 @@ Column WithNullAtEnd(const Column& column);
 
 // The rows from `begin` up to `end`.
 Selection RowsBetween(size_t begin, size_t end);
+// The places of the bytes that are 1. The others are 0.
+Selection RowsWhereSet(std::span<const uint8_t> flags);
 inline Selection AllRows(size_t count) { return RowsBetween(0, count); }
 
 inline SelectionPtr Share(Selection selection) { return std::make_shared<const Selection>(std::move(selection)); }

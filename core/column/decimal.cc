@@ -103,6 +103,7 @@ std::optional<Int128> DivideShifted(Int128 dividend, Int128 divisor, int shift, 
 bool IsNumberText(std::string_view text) { return SplitNumber(text).has_value(); }
 
 std::optional<Int128> ParseDecimal(std::string_view text, int scale, Rounding rounding) {
+  if (const std::optional<int64_t> integer = scale == 0 ? ParseInteger<int64_t>(text) : std::nullopt) return *integer;
   const std::optional<NumberText> number = SplitNumber(text);
   if (!number) return std::nullopt;
   int64_t wanted = std::ssize(number->whole) + number->exponent + scale;  // digits still to take

@@ -27,8 +27,10 @@ inline uint64_t HashValue(const StringRef& value) {
   return value.is_inline() ? CombineHashes(value.word(1), MixBits(value.word(0))) : HashBytes(value.view());
 }
 
+inline constexpr uint64_t kNullHash = 0xA0761D6478BD642F;
+
 // A hash of each row's first `key_count` columns, the same in every process and release. Its users take different
-// bits: buckets and the shuffle the high 32, radix partitions the 4 below them, and hash tables the lowest.
+// bits: buckets and the shuffle the high 32, and hash tables the lowest.
 Buffer<uint64_t> HashRows(const Batch& batch, size_t key_count);
 
 // Which of so many buckets or streams a hash belongs to.

@@ -64,6 +64,7 @@ bool IndexRead::Allows(ReadPath path) const {
 
 bool IndexRead::Allows(Shortcut shortcut) const {
   if (shortcut == Shortcut::kNone) return true;
+  if (shortcut == Shortcut::kFewRows) return index_.max_result_window >= kFewRowsAsked;
   if (filter_.weakest > Pushdown::kExactButForSuspects) return false;
   if (shortcut == Shortcut::kSummary) return scan_.summary && CanSummarize(*scan_.summary);
   return scan_.limit > 0 && scan_.limit <= index_.max_result_window &&

@@ -106,11 +106,18 @@ Request SplitRequests::Planned() const {
   const IndexScan& index = read_.index();
   if (index.uses_cache()) return TakeCensus("", 0, kBatchRows);
   if (index.shortcut == Shortcut::kFirstRows) return FirstRows();
+  if (index.shortcut == Shortcut::kFewRows) return FewRows();
   if (index.shortcut == Shortcut::kSummary) return Summarize();
   // A page's range and point in time are known only once the shard has been asked.
   const SeqNoPage any_page{0, index.page_rows};
   if (index.path == ReadPath::kPacked) return PackedPage("...", any_page);
   return index.pages_in_flight > 1 ? SourcePage("...", any_page, false) : OpenScroll(index.path);
+}
+
+Request SplitRequests::FewRows() const {
+  Json body = Hits(ReadPath::kSource, read_.filter().query, kFewRowsAsked);
+  body["track_total_hits"] = false;
+  return Search(std::move(body));
 }
 
 Request SplitRequests::FirstRows() const {

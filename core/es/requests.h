@@ -33,6 +33,7 @@ class SplitRequests {
   Request Planned() const;
 
   Request FirstRows() const;
+  Request FewRows() const;
   Request Summarize() const;
   // The _seq_no from which doc values may hide some of a document's values. Nothing if no column needed vetting.
   std::optional<int64_t> FirstUnvetted() const;

@@ -18,7 +18,13 @@ namespace trawl::es {
 enum class ReadPath : uint8_t { kSource, kDocValues, kPacked };
 
 // One request that may answer for a whole split. If its reply cannot be trusted, the split is read row by row.
-enum class Shortcut : uint8_t { kNone, kFirstRows, kSummary };
+enum class Shortcut : uint8_t { kNone, kFirstRows, kSummary, kFewRows };
+
+// kFewRows asks for this many, and has them all if it gets fewer.
+inline constexpr int64_t kFewRowsAsked = 200;
+
+// Whether its one request is for all the shards of an index.
+inline bool ReadsHits(Shortcut shortcut) { return shortcut == Shortcut::kFirstRows || shortcut == Shortcut::kFewRows; }
 
 // A partial aggregate that the server computes. Its rows are the keys and then the metrics.
 struct Summary {

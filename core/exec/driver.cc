@@ -8,7 +8,11 @@ namespace trawl {
 using Clock = std::chrono::steady_clock;
 
 Driver::Driver(std::shared_ptr<QueryState> query, Pipeline pipeline, std::unique_ptr<Sink> sink)
-    : query_(std::move(query)), pipeline_(std::move(pipeline)), sink_(std::move(sink)) {}
+    : query_(std::move(query)),
+      pipeline_(std::move(pipeline)),
+      sink_(std::move(sink)),
+      tallies_(pipeline_.stages.size() + 1),
+      is_idle_(pipeline_.stages.size(), true) {}
 
 Poll Driver::Run(const Waker& waker, std::chrono::microseconds time_slice) {
   const MemoryScope scope(query_->memory());
@@ -16,7 +20,10 @@ Poll Driver::Run(const Waker& waker, std::chrono::microseconds time_slice) {
   try {
     while (!query_->is_aborted()) {
       const Poll poll = Step(waker);
-      if (poll != Poll::kReady || Clock::now() >= deadline) return poll;
+      if (poll == Poll::kReady && Clock::now() < deadline) continue;
+      if (poll != Poll::kDone) sink_->Pause();
+      Report();
+      return poll;
     }
   } catch (const std::exception& error) {
     query_->Abort(Error::From(error));
@@ -25,10 +32,19 @@ Poll Driver::Run(const Waker& waker, std::chrono::microseconds time_slice) {
 }
 
 template <typename Work>
-void Driver::Timed(int node, Work work) {
+void Driver::Timed(size_t part, Work work) {
   const Clock::time_point start = Clock::now();
   work();
-  query_->profile().Add(node, kNanosCounter, std::chrono::nanoseconds(Clock::now() - start).count());
+  tallies_[part].nanos += std::chrono::nanoseconds(Clock::now() - start).count();
+}
+
+void Driver::Report() {
+  for (size_t part = 0; part < tallies_.size(); ++part) {
+    const Tally tally = std::exchange(tallies_[part], {});
+    const int node = part == 0 ? pipeline_.source_node : pipeline_.stages[part - 1].node;
+    if (tally.nanos > 0) query_->profile().Add(node, kNanosCounter, tally.nanos);
+    if (tally.rows > 0) query_->profile().Add(node, kRowsCounter, tally.rows);
+  }
 }
 
 // Moves one batch one stage up, taking from the highest stage that has one, so that no stage holds more than it must.
@@ -38,9 +54,10 @@ Poll Driver::Step(const Waker& waker) {
     const Pipeline::Stage& stage = pipeline_.stages[index];
     if (stage.step->MustWait(waker)) return Poll::kBlocked;
     std::optional<Batch> output;
-    Timed(stage.node, [&] { output = stage.step->Next(); });
+    if (!is_idle_[index]) Timed(index + 1, [&] { output = stage.step->Next(); });
+    is_idle_[index] = !output;
     if (output) {
-      query_->profile().Add(stage.node, kRowsCounter, static_cast<int64_t>(output->rows));
+      tallies_[index + 1].rows += static_cast<int64_t>(output->rows);
       Deliver(index + 1, std::move(*output));
       return Poll::kReady;
     }
@@ -52,11 +69,11 @@ Poll Driver::Step(const Waker& waker) {
   }
   Batch batch;
   Poll poll = Poll::kDone;
-  Timed(pipeline_.source_node, [&] { poll = pipeline_.source->Next(batch, waker); });
+  Timed(0, [&] { poll = pipeline_.source->Next(batch, waker); });
   if (poll == Poll::kBlocked) waiting_since_ = Clock::now();
   if (poll == Poll::kDone) return DeliverEnd(0);
   if (poll == Poll::kReady) {
-    query_->profile().Add(pipeline_.source_node, kRowsCounter, static_cast<int64_t>(batch.rows));
+    tallies_[0].rows += static_cast<int64_t>(batch.rows);
     Deliver(0, std::move(batch));
   }
   return poll;
@@ -65,17 +82,20 @@ Poll Driver::Step(const Waker& waker) {
 void Driver::Deliver(size_t stage, Batch batch) {
   if (batch.rows == 0) return;
   if (stage == pipeline_.stages.size()) return sink_->Add(batch);
-  Timed(pipeline_.stages[stage].node, [&] { pipeline_.stages[stage].step->Add(std::move(batch)); });
+  is_idle_[stage] = false;
+  Timed(stage + 1, [&] { pipeline_.stages[stage].step->Add(std::move(batch)); });
 }
 
 Poll Driver::DeliverEnd(size_t stage) {
   pipeline_.source.reset();
   if (stage == pipeline_.stages.size()) {
+    Report();  // before its consumer can end the query
     sink_->Finish();
     return Poll::kDone;
   }
   finished_stages_ = stage + 1;
-  Timed(pipeline_.stages[stage].node, [&] { pipeline_.stages[stage].step->Finish(); });
+  is_idle_[stage] = false;
+  Timed(stage + 1, [&] { pipeline_.stages[stage].step->Finish(); });
   return Poll::kReady;
 }
 

@@ -36,13 +36,22 @@ class Driver {
   // Hands a batch, or the end of input, to a stage or to the sink above the last.
   void Deliver(size_t stage, Batch batch);
   Poll DeliverEnd(size_t stage);
+  // These count the source as 0, and the stages from 1.
   template <typename Work>
-  void Timed(int node, Work work);
+  void Timed(size_t part, Work work);
+  void Report();
+
+  struct Tally {
+    int64_t rows = 0;
+    int64_t nanos = 0;
+  };
 
   std::shared_ptr<QueryState> query_;
   Pipeline pipeline_;
   std::unique_ptr<Sink> sink_;
   std::optional<std::chrono::steady_clock::time_point> waiting_since_;
+  std::vector<Tally> tallies_;  // since the last report
+  std::vector<bool> is_idle_;   // of each stage: it has given all that it has
   size_t finished_stages_ = 0;  // those below this one have been told that their input has ended
 };
 

@@ -1,7 +1,7 @@
 #include "core/exec/group_table.h"
 
+#include <algorithm>
 #include <bit>
-#include <utility>
 
 #include "core/column/hash.h"
 
@@ -10,17 +10,74 @@ namespace {
 
 constexpr size_t kPrefetchDistance = 16;
 
+// The widest range for which an array of groups is better than slots. The first rows of a large input are sparse in it.
+uint64_t MaxWidth(size_t groups) { return std::max<uint64_t>(std::min<uint64_t>(groups * 256, 1 << 20), groups * 32); }
+
 }  // namespace
+
+bool GroupTable::TryToPlaceByValue(const Batch& batch) {
+  if (keys_.columns().size() > 1 || batch.columns[0].type().physical() != Physical::kInt64) return false;
+  range_ = range_.With(IntegerRange::Of(batch.columns[0]));
+  const size_t groups = size() + batch.rows;
+  if (groups * 2 <= slots_.size() || range_.empty()) return !by_value_.empty();
+  const size_t places = std::max<size_t>(by_value_.size(), 1) - 1;
+  if (PlaceOf(range_.least) < places && range_.width() < places - PlaceOf(range_.least)) return true;
+  const bool is_growing = !by_value_.empty();
+  by_value_ = {};
+  if (range_.width() > MaxWidth(groups)) return false;
+
+  slots_ = {};
+  const uint64_t margin = range_.width() / (is_growing ? 2 : 16);
+  first_value_ = static_cast<uint64_t>(range_.least) - margin / 4;
+  by_value_.resize(range_.width() + margin + margin / 4 + 2, kNoGroup);
+  const ColumnView<int64_t> held = keys_.columns()[0].view<int64_t>();
+  for (RowIndex group = 0; group < size(); ++group)
+    by_value_[held.is_null(group) ? by_value_.size() - 1 : PlaceOf(held[group])] = group;
+  return true;
+}
+
+Selection GroupTable::FindOrAddByValue(const Batch& batch) {
+  const ColumnView<int64_t> view = batch.columns[0].view<int64_t>();
+  Selection groups(batch.rows);
+  Selection fresh(batch.rows);
+  RowIndex next_group = size();
+  const RowIndex first_fresh = next_group;
+  const auto assign = [&, by_value = by_value_.data(), groups = groups.data(), fresh = fresh.data()](size_t row,
+                                                                                                     size_t place) {
+    const RowIndex known = by_value[place];
+    fresh[next_group - first_fresh] = row;
+    groups[row] = by_value[place] = std::min(known, next_group);
+    next_group += known == kNoGroup ? 1 : 0;
+  };
+  if (view.nulls == nullptr) {
+    view.ForEachPresent(batch.rows,
+                        [&, first = first_value_](size_t row, uint64_t value) { assign(row, value - first); });
+  } else {
+    for (size_t row = 0; row < batch.rows; ++row)
+      assign(row, view.is_null(row) ? by_value_.size() - 1 : PlaceOf(view[row]));
+  }
+  fresh.resize(next_group - first_fresh);
+  if (!fresh.empty()) keys_.AppendRows(batch, fresh);
+  return groups;
+}
+
+void GroupTable::Insert(const Slot& slot) {
+  const size_t mask = slots_.size() - 1;
+  size_t at = slot.hash & mask;
+  while (slots_[at].group != kNoGroup) at = (at + 1) & mask;
+  slots_[at] = slot;
+}
 
 void GroupTable::Reserve(size_t groups) {
   if (groups * 2 <= slots_.size()) return;
   const Buffer<Slot> old = std::exchange(slots_, Buffer<Slot>(std::bit_ceil(groups * 2), {0, kNoGroup}));
-  const size_t mask = slots_.size() - 1;
   for (const Slot& slot : old) {
-    if (slot.group == kNoGroup) continue;
-    size_t at = slot.hash & mask;
-    while (slots_[at].group != kNoGroup) at = (at + 1) & mask;
-    slots_[at] = slot;
+    if (slot.group != kNoGroup) Insert(slot);
+  }
+  // Those that were placed by value.
+  for (RowIndex group = 0; old.empty() && group < size(); ++group) {
+    const ColumnView<int64_t> held = keys_.columns()[0].view<int64_t>();
+    Insert({held.is_null(group) ? kNullHash : HashValue(held[group]), group});
   }
 }
 
@@ -44,24 +101,21 @@ Selection GroupTable::RowsUnlikeTheirGroup(const Batch& batch, const Selection& 
       }
     });
   }
-  Selection unlike;
-  for (size_t i = 0; i < rows.size(); ++i) {
-    if (differs[i] != 0) unlike.push_back(rows[i]);
-  }
+  Selection unlike = RowsWhereSet(differs);
+  for (RowIndex& place : unlike) place = rows[place];
   return unlike;
 }
 
 // Each round finds slots by hash alone, and then checks the keys a column at a time. A row whose hash only collided
 // goes on from the next slot in another round.
-Selection GroupTable::FindOrAdd(const Batch& batch, std::span<const uint64_t> hashes) {
-  Reserve(size() + batch.rows);
+template <typename OnEmptySlot, typename AfterRound>
+Selection GroupTable::Probe(const Batch& batch, OnEmptySlot on_empty_slot, AfterRound after_round) const {
+  const Buffer<uint64_t> hashes = HashRows(batch, keys_.columns().size());
   const size_t mask = slots_.size() - 1;
   Selection groups(batch.rows);
   Buffer<uint64_t> next_slot;
   next_slot.append(hashes);
-  Selection pending = AllRows(batch.rows);
-  while (!pending.empty()) {
-    Selection fresh;
+  for (Selection pending = AllRows(batch.rows); !pending.empty();) {
     size_t matched = 0;
     for (size_t i = 0; i < pending.size(); ++i) {
       if (i + kPrefetchDistance < pending.size())
@@ -69,15 +123,14 @@ Selection GroupTable::FindOrAdd(const Batch& batch, std::span<const uint64_t> ha
       const RowIndex row = pending[i];
       const size_t at = SlotOf(hashes[row], next_slot[row]);
       if (slots_[at].group == kNoGroup) {
-        slots_[at] = {hashes[row], static_cast<RowIndex>(size() + fresh.size())};
-        fresh.push_back(row);
+        on_empty_slot(at, hashes[row], row);
       } else {
         pending[matched++] = row;
       }
       groups[row] = slots_[at].group;
       next_slot[row] = at + 1;
     }
-    if (!fresh.empty()) keys_.AppendRows(batch, fresh);
+    after_round();
     if (HashIsKey(batch)) break;
     pending.resize(matched);
     pending = RowsUnlikeTheirGroup(batch, pending, groups);
@@ -85,12 +138,26 @@ Selection GroupTable::FindOrAdd(const Batch& batch, std::span<const uint64_t> ha
   return groups;
 }
 
+Selection GroupTable::FindOrAddByHash(const Batch& batch) {
+  Reserve(size() + batch.rows);
+  Selection fresh;
+  const auto claim = [&](size_t at, uint64_t hash, RowIndex row) {
+    slots_[at] = {hash, static_cast<RowIndex>(size() + fresh.size())};
+    fresh.push_back(row);
+  };
+  return Probe(batch, claim, [&] {
+    if (!fresh.empty()) keys_.AppendRows(batch, fresh);
+    fresh.clear();
+  });
+}
+
 Selection GroupTable::FindOrAdd(const Batch& batch) {
+  if (TryToPlaceByValue(batch)) return FindOrAddByValue(batch);
   const size_t key_count = keys_.columns().size();
   size_t combinations = 1;
   for (size_t key = 0; key < key_count && combinations <= batch.rows; ++key)
     combinations *= batch.columns[key].value_count();
-  if (combinations * 2 > batch.rows) return FindOrAdd(batch, HashRows(batch, key_count));
+  if (combinations * 2 > batch.rows || batch.rows == 0) return FindOrAddByHash(batch);
 
   // The keys are small dictionaries, so only one row is looked up for each combination of their positions.
   Selection codes(batch.rows, 0);
@@ -107,8 +174,7 @@ Selection GroupTable::FindOrAdd(const Batch& batch) {
     if (row != kNoGroup) examples.push_back(row);
   }
   const SelectionPtr shared = Share(std::move(examples));
-  const Batch distinct = batch.Columns(0, key_count).Take(shared);
-  const Selection groups = FindOrAdd(distinct, HashRows(distinct, key_count));
+  const Selection groups = FindOrAddByHash(batch.Columns(0, key_count).Take(shared));
   Selection group_of_code(combinations);
   for (size_t i = 0; i < groups.size(); ++i) group_of_code[codes[(*shared)[i]]] = groups[i];
   for (RowIndex& code : codes) code = group_of_code[code];
@@ -116,32 +182,21 @@ Selection GroupTable::FindOrAdd(const Batch& batch) {
 }
 
 Selection GroupTable::Find(const Batch& batch) const {
-  const Buffer<uint64_t> hashes = HashRows(batch, keys_.columns().size());
-  const size_t mask = slots_.size() - 1;
-  Selection groups(batch.rows);
-  Buffer<uint64_t> next_slot;
-  next_slot.append(hashes);
-  for (Selection pending = AllRows(batch.rows); !pending.empty();) {
-    size_t matched = 0;
-    for (size_t i = 0; i < pending.size(); ++i) {
-      if (i + kPrefetchDistance < pending.size())
-        __builtin_prefetch(&slots_[hashes[pending[i + kPrefetchDistance]] & mask]);
-      const RowIndex row = pending[i];
-      const size_t at = SlotOf(hashes[row], next_slot[row]);
-      groups[row] = slots_[at].group;
-      next_slot[row] = at + 1;
-      pending[matched] = row;
-      matched += groups[row] != kNoGroup ? 1 : 0;
-    }
-    if (HashIsKey(batch)) break;
-    pending.resize(matched);
-    pending = RowsUnlikeTheirGroup(batch, pending, groups);
-  }
+  if (by_value_.empty())
+    return Probe(
+        batch, [](size_t, uint64_t, RowIndex) {}, [] {});
+  const size_t last = by_value_.size() - 1;
+  Selection groups(batch.rows, by_value_[last]);
+  batch.columns[0].view<int64_t>().ForEachPresent(batch.rows, [&](size_t row, int64_t value) {
+    groups[row] = PlaceOf(value) < last ? by_value_[PlaceOf(value)] : kNoGroup;
+  });
   return groups;
 }
 
 Batch GroupTable::TakeKeys() {
   slots_ = {};
+  by_value_ = {};
+  range_ = {};
   return keys_.Finish();
 }
 

@@ -1,25 +1,23 @@
 #include "core/exec/hash_aggregate.h"
 
 #include <algorithm>
+#include <cstring>
 #include <optional>
 #include <utility>
 
-#include "core/column/hash.h"
 #include "core/exec/group_table.h"
 #include "core/expr/evaluate.h"
 
 namespace trawl {
 namespace {
 
-constexpr size_t kRadixPartitions = 16;
-constexpr int kRadixShift = 28;
 constexpr size_t kMaxPartialBytes = size_t{16} << 20;
 
-// Some of the groups, with their states. What `Drain` gives can be aggregated again, so it is also the form in which
-// a partition leaves memory.
-class Partition {
+// Groups with their states. What `Drain` gives can be aggregated again, and shared out by its hash, so it is also the
+// form in which groups leave memory.
+class Groups {
  public:
-  explicit Partition(const AggregateSpec& spec) : key_count_(spec.keys.size()), table_(TypesOf(spec.keys)) {
+  explicit Groups(const AggregateSpec& spec) : key_count_(spec.keys.size()), table_(TypesOf(spec.keys)) {
     for (const AggregateCall& call : spec.calls) {
       accumulators_.push_back(Accumulator::Make(call.kind, call.argument->type));
       accumulators_.back()->GrowTo(group_count());
@@ -33,8 +31,16 @@ class Partition {
   }
 
   // `batch` has the keys and then the arguments.
-  void Add(const Batch& batch) { Accumulate(batch, key_count_ > 0 ? table_.FindOrAdd(batch) : Selection()); }
-  void Add(const Batch& batch, std::span<const uint64_t> hashes) { Accumulate(batch, table_.FindOrAdd(batch, hashes)); }
+  void Add(const Batch& batch) {
+    Selection groups = key_count_ > 0 ? table_.FindOrAdd(batch) : Selection();
+    // Rows in the order of time, grouped by a span of it, are mostly of one group.
+    if (!groups.empty() && std::memcmp(groups.data(), groups.data() + 1, (groups.size() - 1) * sizeof(RowIndex)) == 0)
+      groups.resize(1);
+    for (size_t i = 0; i < accumulators_.size(); ++i) {
+      accumulators_[i]->GrowTo(group_count());
+      accumulators_[i]->Update(batch.columns[key_count_ + i], groups);
+    }
+  }
 
   Batch Drain() && {
     const size_t rows = group_count();
@@ -46,13 +52,6 @@ class Partition {
  private:
   size_t group_count() const { return key_count_ > 0 ? table_.size() : 1; }
 
-  void Accumulate(const Batch& batch, const Selection& groups) {
-    for (size_t i = 0; i < accumulators_.size(); ++i) {
-      accumulators_[i]->GrowTo(group_count());
-      accumulators_[i]->Update(batch.columns[key_count_ + i], groups);
-    }
-  }
-
   size_t key_count_;
   GroupTable table_;
   std::vector<std::unique_ptr<Accumulator>> accumulators_;
@@ -60,55 +59,31 @@ class Partition {
 
 class HashAggregate final : public Operator {
  public:
-  explicit HashAggregate(const AggregateSpec& spec) : spec_(spec), inputs_(spec.keys) {
+  explicit HashAggregate(const AggregateSpec& spec) : spec_(spec), inputs_(spec.keys), groups_(spec) {
     for (const AggregateCall& call : spec.calls) inputs_.push_back(call.argument);
-    const size_t partitions = spec.is_partial || spec.keys.empty() ? 1 : kRadixPartitions;
-    for (size_t i = 0; i < partitions; ++i) partitions_.emplace_back(spec_);
   }
 
   void Add(Batch batch) override {
-    batch = EvaluateAll(inputs_, batch);
-    if (partitions_.size() > 1) return AddByRadix(batch, HashRows(batch, spec_.keys.size()));
-    partitions_[0].Add(batch);
-    if (spec_.is_partial && partitions_[0].bytes() > kMaxPartialBytes) {
-      Emit(std::exchange(partitions_[0], Partition(spec_)));
-    }
+    groups_.Add(EvaluateAll(inputs_, batch));
+    if (spec_.is_partial && groups_.bytes() > kMaxPartialBytes) Finish();
   }
 
-  void Finish() override { is_finished_ = true; }
+  void Finish() override { output_ = std::exchange(groups_, Groups(spec_)).Drain(); }
 
   std::optional<Batch> Next() override {
-    while (emitted_ == output_.rows) {
+    if (emitted_ == output_.rows) {
       output_ = {};
       emitted_ = 0;
-      if (!is_finished_ || partitions_.empty()) return std::nullopt;
-      Emit(std::move(partitions_.back()));
-      partitions_.pop_back();
+      return std::nullopt;
     }
     const size_t begin = std::exchange(emitted_, std::min(emitted_ + kBatchRows, output_.rows));
     return output_.Slice(begin, emitted_);
   }
 
  private:
-  void AddByRadix(const Batch& batch, const Buffer<uint64_t>& hashes) {
-    std::vector<Selection> rows(kRadixPartitions);
-    std::vector<Buffer<uint64_t>> their_hashes(kRadixPartitions);
-    for (RowIndex row = 0; row < batch.rows; ++row) {
-      const size_t partition = (hashes[row] >> kRadixShift) % kRadixPartitions;
-      rows[partition].push_back(row);
-      their_hashes[partition].push_back(hashes[row]);
-    }
-    for (size_t i = 0; i < kRadixPartitions; ++i) {
-      if (!rows[i].empty()) partitions_[i].Add(batch.Take(Share(std::move(rows[i]))), their_hashes[i]);
-    }
-  }
-
-  void Emit(Partition partition) { output_ = std::move(partition).Drain(); }
-
   const AggregateSpec spec_;
   ExprList inputs_;
-  std::vector<Partition> partitions_;
-  bool is_finished_ = false;
+  Groups groups_;
   Batch output_;
   size_t emitted_ = 0;  // rows of output_
 };

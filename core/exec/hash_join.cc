@@ -28,23 +28,19 @@ class HashJoin final : public Operator {
 
   void Add(Batch batch) override {
     left_ = std::move(batch);
-    groups_ = right_->Find(left_);
-    for (size_t key = spec_.null_safe_keys; key < spec_.keys; ++key) {
-      for (size_t row = 0; left_.columns[key].may_have_nulls() && row < left_.rows; ++row) {
-        if (left_.columns[key].IsNull(row)) groups_[row] = GroupTable::kNoGroup;
-      }
-    }
-    left_matched_ = Buffer<uint8_t>(left_.rows, 0);
-    row_ = member_ = 0;
+    matches_ = right_->Find(left_);
+    match_ = member_ = 0;
+    if (!IsDoneWithPairs()) left_matched_ = Buffer<uint8_t>(left_.rows, 0);
     if (WantsAllPairs() || spec_.condition) return;
-    for (; row_ < left_.rows; ++row_) left_matched_[row_] = groups_[row_] != GroupTable::kNoGroup;
+    for (; match_ < matches_.rows.size(); ++match_) left_matched_[matches_.rows[match_]] = 1;
   }
 
   void Finish() override { concludes_right_ = MarksRightRows(spec_.kind) && right_->FinishProber(); }
 
   std::optional<Batch> Next() override {
-    if (row_ < left_.rows) return NextPairs();
-    if (left_.rows > 0) return ConcludeLeft(std::exchange(left_, {}));
+    if (match_ < matches_.rows.size()) return NextPairs();
+    if (Batch left = std::exchange(left_, {}); left.rows > 0 && !IsDoneWithPairs())
+      return ConcludeLeft(std::move(left));
     return concludes_right_ && next_right_row_ < right_->rows().rows ? std::optional(ConcludeRight()) : std::nullopt;
   }
 
@@ -75,15 +71,22 @@ class HashJoin final : public Operator {
 
   // Up to a batch of the pairs with equal keys.
   void TakeCandidates(Selection& lefts, Selection& rights) {
+    if (right_->is_unique()) {
+      lefts = std::move(matches_.rows);
+      rights = std::move(matches_.groups);
+      for (RowIndex& group : rights) group = right_->RowOf(group);
+      return;
+    }
     const bool wants_all = WantsAllPairs();
     lefts.resize(kBatchRows);
     rights.resize(kBatchRows);
     size_t count = 0;
-    for (; row_ < left_.rows; ++row_, member_ = 0) {
-      if (groups_[row_] == GroupTable::kNoGroup || (!wants_all && left_matched_[row_] != 0)) continue;
-      const std::span<const RowIndex> members = right_->RowsOf(groups_[row_]);
+    for (; match_ < matches_.rows.size(); ++match_, member_ = 0) {
+      const RowIndex row = matches_.rows[match_];
+      if (!wants_all && left_matched_[row] != 0) continue;
+      const std::span<const RowIndex> members = right_->RowsOf(matches_.groups[match_]);
       for (; member_ < members.size() && count < kBatchRows; ++member_, ++count) {
-        lefts[count] = row_;
+        lefts[count] = row;
         rights[count] = members[member_];
       }
       if (member_ < members.size()) break;
@@ -98,11 +101,14 @@ class HashJoin final : public Operator {
     TakeCandidates(lefts, rights);
     const SelectionPtr left_rows = Share(std::move(lefts));
     const SelectionPtr right_rows = Share(std::move(rights));
-    const Batch pairs = Beside(left_.Take(left_rows), right_->rows().Take(right_rows));
+    const Batch pairs = Beside(right_->is_unique() && left_rows->size() == left_.rows ? left_ : left_.Take(left_rows),
+                               right_->rows().Take(right_rows));
+    if (spec_.kind == JoinKind::kInner && !spec_.condition) return Output(pairs);
     Selection kept = AllRows(pairs.rows);
     if (spec_.condition) KeepWhereTrue(**spec_.condition, pairs, kept);
     for (size_t i = 0; spec_.kind != JoinKind::kInner && i < kept.size(); ++i) {
-      if (std::exchange(left_matched_[(*left_rows)[kept[i]]], 1) != 0 && spec_.kind == JoinKind::kSingle)
+      if (!IsDoneWithPairs() && std::exchange(left_matched_[(*left_rows)[kept[i]]], 1) != 0 &&
+          spec_.kind == JoinKind::kSingle)
         Fail(ErrorCode::kSeveralValues, "Subquery returns more than 1 row");
       if (MarksRightRows(spec_.kind)) right_->Mark((*right_rows)[kept[i]]);
     }
@@ -111,21 +117,23 @@ class HashJoin final : public Operator {
   }
 
   Batch ConcludeLeft(Batch left) const {
-    if (IsDoneWithPairs()) return {};
     if (spec_.kind == JoinKind::kMark) {
       ColumnBuilder marks(kBoolean);
       std::ranges::copy(left_matched_, marks.Resize<uint8_t>(left.rows));
       left.columns.push_back(marks.Finish());
       return Output(left);
     }
-    Selection rows;
-    for (RowIndex row = 0; row < left.rows; ++row) {
-      if ((left_matched_[row] != 0) == (spec_.kind == JoinKind::kSemi)) rows.push_back(row);
-    }
+    Buffer<uint8_t> is_kept(left.rows);
+    std::ranges::transform(
+        left_matched_, is_kept.begin(),
+        [wanted = spec_.kind == JoinKind::kSemi ? 1 : 0](uint8_t matched) { return matched == wanted; });
+    Selection rows = RowsWhereSet(is_kept);
     if (rows.empty()) return {};
     std::vector<Type> right_types;
-    for (const Column& column : right_->rows().columns) right_types.push_back(column.type());
-    return Output(Beside(left, Nulls(right_types, left.rows))).Take(Share(std::move(rows)));
+    for (size_t i = 0; GivesRightColumns(spec_.kind) && i < right_->rows().columns.size(); ++i)
+      right_types.push_back(right_->rows().columns[i].type());
+    const Batch output = Output(Beside(left, Nulls(right_types, left.rows)));
+    return rows.size() == left.rows ? output : output.Take(Share(std::move(rows)));
   }
 
   Batch ConcludeRight() {
@@ -143,9 +151,9 @@ class HashJoin final : public Operator {
   bool is_built_ = false;
 
   Batch left_;  // the batch in hand, and how far it has come
-  Selection groups_;
+  JoinTable::Matches matches_;
   Buffer<uint8_t> left_matched_;
-  RowIndex row_ = 0;
+  size_t match_ = 0;
   size_t member_ = 0;
 
   bool concludes_right_ = false;

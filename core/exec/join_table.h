@@ -12,15 +12,22 @@ namespace trawl {
 // Thread-safe.
 class JoinTable {
  public:
-  JoinTable(std::unique_ptr<Source> input, const std::vector<Type>& types, size_t key_count);
+  JoinTable(std::unique_ptr<Source> input, const std::vector<Type>& types, size_t key_count, size_t null_safe_keys);
 
   // Takes some of the input, and returns whether it now has it all. If not, `waker` is called when there is more to do.
   bool Fill(const Waker& waker);
 
   // These are for once it is full.
   const Batch& rows() const { return rows_; }
-  // The group of each row of a batch that begins with keys, or GroupTable::kNoGroup. NULL equals NULL.
-  Selection Find(const Batch& keys) const;
+  // The rows of a batch that begins with keys for which it has some, and the group of each.
+  struct Matches {
+    Selection rows;
+    Selection groups;
+  };
+  Matches Find(const Batch& keys) const;
+  // Whether each group is one row, which `RowOf` gives.
+  bool is_unique() const { return group_starts_.empty(); }
+  RowIndex RowOf(RowIndex group) const { return members_[group]; }
   std::span<const RowIndex> RowsOf(RowIndex group) const {
     return {members_.data() + group_starts_[group], members_.data() + group_starts_[group + 1]};
   }
@@ -34,8 +41,10 @@ class JoinTable {
 
  private:
   void Index();
+  Selection GroupRows();
 
   const size_t key_count_;
+  const size_t null_safe_keys_;
   const std::shared_ptr<Waiters> waiters_;
   std::atomic<bool> is_full_ = false;
   std::atomic<int> probers_ = 0;
@@ -43,8 +52,12 @@ class JoinTable {
   std::mutex mutex_;  // guards the rest until it is full
   std::unique_ptr<Source> input_;
   BatchBuilder pending_;
-  Selection group_of_row_;
+  // The values of the key that has the most, which turn most other rows away. If it is the only key, a group is its
+  // rank.
+  std::optional<IntegerSet> sieve_;
+  size_t sieve_key_ = 0;
   GroupTable groups_;
+  size_t group_count_ = 0;
   Batch rows_;
   Selection group_starts_;  // in members_, and then its end
   Selection members_;

@@ -40,6 +40,8 @@ class Sink {
   // kReady if there is room for a batch; kDone if no one wants any more.
   virtual Poll HasRoom(const Waker& waker) = 0;
   virtual void Add(const Batch& batch) = 0;
+  // Its driver is giving up its thread, so nothing should be held back for long.
+  virtual void Pause() {}
   // Called only after the whole output. A sink destroyed without it has had part.
   virtual void Finish() = 0;
 };

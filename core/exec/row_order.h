@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -24,6 +25,12 @@ class RowOrder {
   // A number for each row that sorts as its first key does, but may tie where the keys differ. Most comparisons are
   // of these alone.
   Buffer<uint64_t> Prefixes(const Batch& batch) const;
+
+  // Puts some rows of the batch in order. `between_steps` may throw.
+  void Sort(const Batch& batch, Selection& rows, const std::function<void()>& between_steps) const;
+
+  // For each row but the first, whether it differs from the one before.
+  Buffer<uint8_t> Changes(const Batch& batch) const;
 
   bool Precedes(const Batch& a, size_t a_row, const Batch& b, size_t b_row) const;
 

@@ -12,48 +12,45 @@ class Sort final : public Operator {
       : order_(std::move(keys)), limit_(limit), query_(query), held_(types) {}
 
   void Add(Batch batch) override {
-    const Buffer<uint64_t> prefixes = order_.Prefixes(batch);
-    Selection contenders;
-    for (RowIndex row = 0; row < batch.rows; ++row) {
-      if (prefixes[row] <= worst_prefix_) contenders.push_back(row);
-    }
-    held_.AppendRows(batch, contenders);
+    if (limit_ == kNoLimit) return held_.Append(batch);
+    held_.AppendRows(batch, RowsUpTo(order_.Prefixes(batch), worst_prefix_));
     if (held_.rows() >= kBatchRows && held_.rows() / 2 >= limit_ && limit_ > 0) {
       Finish();
-      worst_prefix_ = entries_[limit_ - 1].prefix;
+      worst_prefix_ = order_.Prefixes(rows_.Take(Share(Selection(1, sorted_[limit_ - 1]))))[0];
       while (const std::optional<Batch> best = Next()) held_.Append(*best);
     }
   }
 
   void Finish() override {
     rows_ = held_.Finish();
-    const Buffer<uint64_t> prefixes = order_.Prefixes(rows_);
-    entries_.resize(rows_.rows);
-    for (RowIndex row = 0; row < rows_.rows; ++row) entries_[row] = {prefixes[row], row};
-    const auto precedes = [&](const Entry& a, const Entry& b) {
-      query_.ThrowIfAborted();
-      return a.prefix != b.prefix ? a.prefix < b.prefix : order_.Precedes(rows_, a.row, rows_, b.row);
-    };
-    if (limit_ < entries_.size()) {
-      std::nth_element(entries_.begin(), entries_.begin() + limit_, entries_.end(), precedes);
-      entries_.resize(limit_);
-    }
-    if (!std::ranges::is_sorted(entries_, precedes)) std::ranges::sort(entries_, precedes);
+    sorted_ = limit_ < rows_.rows ? Contenders() : AllRows(rows_.rows);
+    order_.Sort(rows_, sorted_, [&] { query_.ThrowIfAborted(); });
+    sorted_.resize(std::min(sorted_.size(), limit_));
     emitted_ = 0;
   }
 
   std::optional<Batch> Next() override {
-    if (emitted_ == entries_.size()) return std::nullopt;
-    Selection rows(std::min(kBatchRows, entries_.size() - emitted_));
-    for (RowIndex& row : rows) row = entries_[emitted_++].row;
+    if (emitted_ == sorted_.size()) return std::nullopt;
+    Selection rows(std::min(kBatchRows, sorted_.size() - emitted_));
+    for (RowIndex& row : rows) row = sorted_[emitted_++];
     return rows_.Take(Share(std::move(rows)));
   }
 
  private:
-  struct Entry {
-    uint64_t prefix;
-    RowIndex row;
-  };
+  // The rows that may be among the first `limit_`, by their prefixes alone.
+  Selection Contenders() const {
+    const Buffer<uint64_t> prefixes = order_.Prefixes(rows_);
+    Buffer<uint64_t> ranked;
+    ranked.append(prefixes);
+    std::nth_element(ranked.begin(), ranked.begin() + limit_, ranked.end());
+    return RowsUpTo(prefixes, ranked[limit_]);
+  }
+
+  static Selection RowsUpTo(const Buffer<uint64_t>& prefixes, uint64_t worst) {
+    Buffer<uint8_t> flags(prefixes.size());
+    std::ranges::transform(prefixes, flags.begin(), [worst](uint64_t prefix) { return prefix <= worst; });
+    return RowsWhereSet(flags);
+  }
 
   const RowOrder order_;
   const uint64_t limit_;
@@ -61,7 +58,7 @@ class Sort final : public Operator {
   BatchBuilder held_;
   uint64_t worst_prefix_ = UINT64_MAX;  // a row past this cannot be among the first `limit_`
   Batch rows_;
-  Buffer<Entry> entries_;  // of rows_, in order
+  Selection sorted_;  // of rows_, in order
   size_t emitted_ = 0;
 };
 

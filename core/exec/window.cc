@@ -26,9 +26,30 @@ Column Reduce(AggregateKind kind, const Column& values, size_t width) {
   return reduced->Finish();
 }
 
-// Climbs a segment tree, a level at a time: a frame takes at most two nodes of each. Running totals would be quicker,
-// but their differences lose a DOUBLE's digits and give no minimum.
+// For counts, and for sums of 64-bit integers, which 128 bits hold exactly.
+Column SubtractRunningTotals(AggregateKind kind, const Column& values, const Buffer<Rows>& frames) {
+  const ColumnView<int64_t> view = values.view<int64_t>();
+  Selection counts(values.size() + 1, 0);
+  Buffer<Int128> sums(kind == AggregateKind::kSum ? values.size() + 1 : 0, 0);
+  for (size_t row = 0; row < values.size(); ++row) counts[row + 1] = counts[row] + (view.is_null(row) ? 0 : 1);
+  for (size_t row = 0; row + 1 < sums.size(); ++row) sums[row + 1] = sums[row] + view[row];
+  ColumnBuilder results(AggregateType(kind, values.type()));
+  for (const auto [begin, end] : frames) {
+    const RowIndex count = counts[end] - counts[begin];
+    if (kind == AggregateKind::kCount) {
+      results.AppendInteger(count);
+    } else {
+      count > 0 ? results.AppendInteger(sums[end] - sums[begin]) : results.AppendNull();
+    }
+  }
+  return results.Finish();
+}
+
+// Climbs a segment tree, a level at a time: a frame takes at most two nodes of each. The differences of
+// running totals would lose a DOUBLE's digits and give no minimum.
 Column AggregateFrames(AggregateKind kind, const Column& values, Buffer<Rows> frames, const QueryState& query) {
+  if (kind == AggregateKind::kCount || (kind == AggregateKind::kSum && values.type().physical() == Physical::kInt64))
+    return SubtractRunningTotals(kind, values, frames);
   const AggregateKind merge = MergingAggregate(kind);
   Column level = Reduce(kind, values, 1);
   const std::unique_ptr<Accumulator> totals = Accumulator::Make(merge, level.type());
@@ -122,9 +143,10 @@ class Partitions {
  private:
   // For each row, all those that tie with it.
   Buffer<Rows> Runs(const RowOrder& order) const {
+    const Buffer<uint8_t> changes = order.Changes(rows_);
     Buffer<Rows> runs;
     for (RowIndex begin = 0, end = 1; end <= rows_.rows; ++end) {
-      if (end < rows_.rows && !order.Precedes(rows_, end - 1, rows_, end)) continue;
+      if (end < rows_.rows && changes[end] == 0) continue;
       runs.resize(end, {begin, end});
       begin = end;
     }

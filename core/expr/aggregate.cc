@@ -26,24 +26,24 @@ class Folder final : public Accumulator {
   void Update(const Column& values, std::span<const RowIndex> groups) override {
     const ColumnView<In> view = values.view<In>();
     const size_t rows = values.size();
-    if constexpr (requires { rule_.AddPresent(states_[0], rows); }) {
-      if (groups.empty() && !values.may_have_nulls()) return rule_.AddPresent(states_[0], rows);
-    }
-    if (groups.empty()) {  // locals, so that the state stays in registers
-      State state = states_[0];
-      bool saw_any = saw_any_[0];
-      for (size_t row = 0; row < rows; ++row) {
-        if (!view.is_null(row)) rule_.Add(state, view[row], !std::exchange(saw_any, true));
+    if (groups.size() < rows) {
+      const RowIndex group = groups.empty() ? 0 : groups[0];
+      if constexpr (requires { rule_.AddPresent(states_[0], rows); }) {
+        if (!values.may_have_nulls()) return rule_.AddPresent(states_[group], rows);
       }
-      states_[0] = state;
-      saw_any_[0] = saw_any;
+      State state = states_[group];  // locals, so that they stay in registers
+      bool saw_any = saw_any_[group];
+      view.ForEachPresent(rows,
+                          [&](size_t, const In& value) { rule_.Add(state, value, !std::exchange(saw_any, true)); });
+      states_[group] = state;
+      saw_any_[group] = saw_any;
       return;
     }
-    State* states = states_.data();
-    bool* saw_any = saw_any_.data();
-    for (size_t row = 0; row < rows; ++row) {
-      if (!view.is_null(row)) rule_.Add(states[groups[row]], view[row], !std::exchange(saw_any[groups[row]], true));
-    }
+    view.ForEachPresent(
+        rows, [this, groups, states = states_.data(), saw_any = saw_any_.data()](size_t row, const In& value) {
+          const RowIndex group = groups[row];
+          rule_.Add(states[group], value, !kIsCount && !std::exchange(saw_any[group], true));
+        });
   }
 
   Column Finish() override {
@@ -54,6 +54,8 @@ class Folder final : public Accumulator {
   }
 
  private:
+  static constexpr bool kIsCount = requires { Rule::kHasValueForNoRows; };
+
   Type result_;
   Rule rule_;
   Buffer<State> states_;
@@ -62,6 +64,8 @@ class Folder final : public Accumulator {
 
 template <bool kAddsValues>
 struct CountRule {
+  static constexpr bool kHasValueForNoRows = true;
+
   template <typename In>
   static void Add(int64_t& count, In value, bool) {
     count += kAddsValues ? value : 1;

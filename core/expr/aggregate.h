@@ -37,7 +37,7 @@ class Accumulator {
   virtual ~Accumulator() = default;
 
   virtual void GrowTo(size_t groups) = 0;
-  // Row i belongs to `groups[i]`, or to group 0 if `groups` is empty.
+  // Row i belongs to `groups[i]`, unless there are fewer of those: then all belong to the one that there is, or to 0.
   virtual void Update(const Column& values, std::span<const RowIndex> groups) = 0;
   virtual Column Finish() = 0;
   // What it holds beyond a fixed size for each group.
@@ -46,10 +46,10 @@ class Accumulator {
  protected:
   template <typename T, typename Visit>
   static void ForEachValue(const Column& values, std::span<const RowIndex> groups, Visit visit) {
-    const ColumnView<T> view = values.view<T>();
-    for (size_t row = 0; row < values.size(); ++row) {
-      if (!view.is_null(row)) visit(groups.empty() ? 0 : groups[row], view[row]);
-    }
+    const bool is_one_group = groups.size() < values.size();
+    const RowIndex only = groups.empty() ? 0 : groups[0];
+    values.view<T>().ForEachPresent(
+        values.size(), [&](size_t row, const T& value) { visit(is_one_group ? only : groups[row], value); });
   }
 };
 

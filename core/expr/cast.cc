@@ -93,6 +93,7 @@ Kernel ToExact(Type from, Type to) {
     // No integer type holds every number of as many digits as its greatest has.
     const int spare_digits = to.integer_digits() - from.integer_digits();
     if (to.scale >= from.scale && spare_digits >= (to.is_integer() && from.is_decimal() ? 1 : 0)) {
+      if (to.scale == from.scale) return MakeKernel(to, [](From value) { return static_cast<To>(value); });
       return MakeKernel(to, [factor = static_cast<To>(PowerOfTen(to.scale - from.scale))](From value) {
         return static_cast<To>(value) * factor;
       });
@@ -130,6 +131,11 @@ Kernel ToTemporal(Type from, Type to) {
   if (from.is_temporal() && to != kDate && to.scale >= from.scale) {
     return MakeKernel(to, [](int64_t micros) { return micros; });
   }
+  if (from.is_temporal() && to == kDate)
+    return MakeKernel(to, [](int64_t micros) {
+      return static_cast<int64_t>(static_cast<uint64_t>(micros - kMinDateTime) / kMicrosPerDay) +
+             kMinDateTime / kMicrosPerDay;
+    });
   if (from.is_temporal()) return MakeKernel(to, fit);
   if (!from.is_string()) return Chain(from, kString, to);
   return MakeKernel(to, [fit](std::string_view text) -> std::optional<int64_t> {

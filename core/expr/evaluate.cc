@@ -1,9 +1,12 @@
 #include "core/expr/evaluate.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
+#include <unordered_map>
 
 #include "core/base/error.h"
+#include "core/expr/build.h"
 
 namespace trawl {
 namespace {
@@ -14,6 +17,16 @@ class Rows {
   explicit Rows(const Batch& batch) : batch_(&batch), size_(batch.rows) {}
 
   size_t size() const { return size_; }
+
+  // What has been computed for the whole batch need not be again.
+  using Known = std::unordered_map<uint64_t, std::pair<const Expr*, Column>>;
+  void Remember(const Known& known) { known_ = &known; }
+  const Column* Recall(const Expr& expr) const {
+    if (known_ == nullptr || expr.children.empty()) return nullptr;
+    const auto found = known_->find(expr.hash);
+    return found != known_->end() && SameExpr(*found->second.first, expr) ? &found->second.second : nullptr;
+  }
+
   Column Read(size_t column) const {
     return selection_ ? batch_->columns[column].Take(selection_) : batch_->columns[column];
   }
@@ -33,6 +46,7 @@ class Rows {
   const Batch* batch_;
   size_t size_;
   SelectionPtr selection_;
+  const Known* known_ = nullptr;
 };
 
 Column EvaluateOn(const Expr& expr, const Rows& rows);
@@ -61,6 +75,38 @@ Selection SettleWhereTrue(const Expr& condition, const Rows& rows, Selection& op
   const Column column = EvaluateOn(condition, rows.Narrow(open));
   const ColumnView<uint8_t> truth = column.view<uint8_t>();
   return Settle(open, [&](size_t i) { return truth[i] != 0; });
+}
+
+// Those of the rows of a BOOLEAN column.
+Selection RowsThatAreTrue(const Column& column) {
+  const ColumnView<uint8_t> truth = column.view<uint8_t>();
+  if (column.is_flat()) return RowsWhereSet({truth.values, column.size()});
+  Buffer<uint8_t> flags(column.size());
+  truth.WithReader([out = flags.data(), rows = flags.size()](auto at) {
+    for (size_t row = 0; row < rows; ++row) out[row] = at(row);
+  });
+  return RowsWhereSet(flags);
+}
+
+// It cannot fail, and costs less on every row than leaving some out would.
+bool IsCheapTest(const Expr& test) {
+  const auto is_plain = [](const ExprPtr& operand) {
+    return operand->children.empty() && operand->type.physical() != Physical::kString;
+  };
+  return test.kind == ExprKind::kCall && test.children.size() == 2 &&
+         test.function.find_first_not_of("<=>!") == std::string::npos && test.type == kBoolean &&
+         std::ranges::all_of(test.children, is_plain);
+}
+
+Selection RowsWhereAllTrue(const ExprList& cheap_tests, const Rows& rows) {
+  Buffer<uint8_t> flags(rows.size(), 1);
+  for (const ExprPtr& test : cheap_tests) {
+    const Column column = EvaluateOn(*test, rows);
+    column.view<uint8_t>().WithReader([out = flags.data(), count = flags.size()](auto at) {
+      for (size_t row = 0; row < count; ++row) out[row] &= at(row);
+    });
+  }
+  return RowsWhereSet(flags);
 }
 
 Column EvaluateConnective(const Expr& expr, const Rows& rows) {
@@ -147,6 +193,7 @@ Column EvaluateCall(const Expr& expr, const Rows& rows) {
 }
 
 Column EvaluateOn(const Expr& expr, const Rows& rows) {
+  if (const Column* known = rows.Recall(expr)) return *known;
   switch (expr.kind) {
     case ExprKind::kColumn:
       return rows.Read(expr.column);
@@ -172,21 +219,50 @@ Column Evaluate(const Expr& expr, const Batch& batch) { return EvaluateOn(expr, 
 Batch EvaluateAll(std::span<const ExprPtr> exprs, const Batch& batch) {
   Batch result{{}, batch.rows};
   result.columns.reserve(exprs.size());
-  for (const ExprPtr& expr : exprs) result.columns.push_back(Evaluate(*expr, batch));
+  Rows::Known known;
+  Rows rows(batch);
+  rows.Remember(known);
+  for (const ExprPtr& expr : exprs) {
+    result.columns.push_back(EvaluateOn(*expr, rows));
+    if (!expr->children.empty() && &expr != &exprs.back())
+      known.try_emplace(expr->hash, expr.get(), result.columns.back());
+  }
   return result;
 }
 
 void KeepWhereTrue(const Expr& predicate, const Batch& batch, Selection& rows) {
-  if (!rows.empty()) rows = SettleWhereTrue(predicate, Rows(batch), rows);
+  if (rows.empty()) return;
+  const Rows some = Rows(batch).Narrow(rows);
+  if (predicate.kind == ExprKind::kAnd &&
+      !std::ranges::all_of(predicate.children, [](const ExprPtr& test) { return IsCheapTest(*test); })) {
+    for (const ExprPtr& conjunct : predicate.children) KeepWhereTrue(*conjunct, batch, rows);
+    return;
+  }
+  Selection places = predicate.kind == ExprKind::kAnd ? RowsWhereAllTrue(predicate.children, some)
+                                                      : RowsThatAreTrue(EvaluateOn(predicate, some));
+  for (size_t i = 0; rows.size() < batch.rows && i < places.size(); ++i) places[i] = rows[places[i]];
+  rows = std::move(places);
+}
+
+ExprList GroupCheapTests(const ExprList& conjuncts) {
+  ExprList grouped;
+  std::map<std::set<size_t>, size_t> places;  // by their columns
+  for (const ExprPtr& conjunct : conjuncts) {
+    std::set<size_t> columns;
+    if (IsCheapTest(*conjunct)) CollectColumns(*conjunct, columns);
+    const size_t place = columns.empty() ? grouped.size() : places.try_emplace(columns, grouped.size()).first->second;
+    if (place < grouped.size() && grouped[place]->kind != ExprKind::kAnd) {
+      grouped[place] = MakeAnd({grouped[place], conjunct});
+    } else {
+      grouped.push_back(conjunct);
+    }
+  }
+  return grouped;
 }
 
 Selection RowsWhereTrue(const Expr& predicate, const Batch& batch) {
   Selection passing = AllRows(batch.rows);
-  if (predicate.kind == ExprKind::kAnd) {
-    for (const ExprPtr& conjunct : predicate.children) KeepWhereTrue(*conjunct, batch, passing);
-  } else {
-    KeepWhereTrue(predicate, batch, passing);
-  }
+  KeepWhereTrue(predicate, batch, passing);
   return passing;
 }
 

@@ -52,6 +52,7 @@ std::optional<std::string> UnquoteJson(std::string_view json) {
 std::vector<JsonMember> JsonMembers(std::string_view json) {
   std::vector<JsonMember> members;
   if (!json.starts_with('[') && !json.starts_with('{')) return members;
+  members.reserve(8);
   size_t at = 1;
   const auto next_token = [&] {
     const size_t begin = std::exchange(at, EndOfToken(json, at) + 1);

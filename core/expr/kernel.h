@@ -44,7 +44,9 @@ decltype(auto) Load(const T& held) {
 template <typename Result, typename T>
 void Store(const Result& value, ColumnBuilder& builder, T* slots, size_t row) {
   if constexpr (requires { value.has_value(); }) {
-    value ? Store(*value, builder, slots, row) : builder.SetNull(row);
+    if (value) return Store(*value, builder, slots, row);
+    slots[row] = T();
+    builder.SetNull(row);
   } else if constexpr (std::is_same_v<T, StringRef>) {
     slots[row] = builder.Keep(value);
   } else {
@@ -52,37 +54,52 @@ void Store(const Result& value, ColumnBuilder& builder, T* slots, size_t row) {
   }
 }
 
-// Loops without indirection for the common shapes of a binary operator, which the compiler can vectorize.
-template <typename Function, typename Result, typename A, typename B>
-bool RunDense(const Function& function, std::span<const Column> arguments, size_t rows, Result* __restrict slots,
-              const ColumnView<A>& a, const ColumnView<B>& b) {
-  if (!arguments[0].is_flat() || arguments[1].positions()) return false;
-  const A* left = a.values;
-  const B* right = b.values;
-  if (arguments[1].is_constant()) {
-    const B constant = *right;
-    for (size_t row = 0; row < rows; ++row) slots[row] = function(left[row], constant);
-  } else {
-    for (size_t row = 0; row < rows; ++row) slots[row] = function(left[row], right[row]);
-  }
-  return true;
+template <typename T>
+constexpr bool kIsNumber = std::is_arithmetic_v<T> || std::is_same_v<T, Int128>;
+
+// Calls `function` with a reader of a constant or of flat values, over which the compiler can vectorize a loop.
+template <typename T, typename Function>
+void WithDenseReader(const ColumnView<T>& view, size_t rows, Function function) {
+  if (view.row_mask == 0) return function([constant = *view.values](size_t) { return constant; });
+  Buffer<T> gathered(view.position != nullptr ? rows : 0);
+  for (size_t row = 0; row < gathered.size(); ++row) gathered[row] = view.values[view.position[row]];
+  function([values = view.position != nullptr ? gathered.data() : view.values](size_t row) { return values[row]; });
+}
+
+template <typename Function, typename T, typename... Readers>
+void Fill(const Function function, size_t rows, ColumnBuilder& builder, T* __restrict slots, Readers... readers) {
+  for (size_t row = 0; row < rows; ++row) Store(function(readers(row)...), builder, slots, row);
+}
+
+template <typename Function, typename T, typename A>
+void RunDense(const Function& function, size_t rows, ColumnBuilder& builder, T* slots, const ColumnView<A>& a) {
+  WithDenseReader(a, rows, [&](auto first) { Fill(function, rows, builder, slots, first); });
+}
+
+template <typename Function, typename T, typename A, typename B>
+void RunDense(const Function& function, size_t rows, ColumnBuilder& builder, T* slots, const ColumnView<A>& a,
+              const ColumnView<B>& b) {
+  WithDenseReader(a, rows, [&](auto first) {
+    WithDenseReader(b, rows, [&](auto second) { Fill(function, rows, builder, slots, first, second); });
+  });
 }
 
 template <typename Function, typename Result, typename... Parameters, size_t... kIndex>
 Column Run(const Function& function, Result (Function::*)(Parameters...) const, std::index_sequence<kIndex...>,
            Type type, std::span<const Column> arguments, size_t rows) {
   ColumnBuilder builder(type);
-  auto* slots = builder.Resize<HeldType<Result>>(rows);
+  auto* slots = builder.Extend<HeldType<Result>>(rows);
   const std::tuple views{arguments[kIndex].template view<HeldType<Parameters>>()...};
   const bool may_have_nulls = (arguments[kIndex].may_have_nulls() || ...);
-  if constexpr (sizeof...(Parameters) == 2 && std::is_arithmetic_v<Result> &&
-                (std::is_arithmetic_v<Parameters> && ...)) {
-    if (!may_have_nulls && RunDense(function, arguments, rows, slots, std::get<kIndex>(views)...)) {
+  if constexpr (sizeof...(Parameters) <= 2 && kIsNumber<HeldType<Result>> && (kIsNumber<HeldType<Parameters>> && ...)) {
+    if (!may_have_nulls) {
+      RunDense(function, rows, builder, slots, std::get<kIndex>(views)...);
       return builder.Finish();
     }
   }
   for (size_t row = 0; row < rows; ++row) {
     if (may_have_nulls && (std::get<kIndex>(views).is_null(row) || ...)) {
+      slots[row] = {};
       builder.SetNull(row);
     } else {
       Store(function(Load<Parameters>(std::get<kIndex>(views)[row])...), builder, slots, row);

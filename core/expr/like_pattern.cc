@@ -1,5 +1,8 @@
 #include "core/expr/like_pattern.h"
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 
 #include "core/base/utf8.h"
@@ -7,7 +10,36 @@
 namespace trawl {
 namespace {
 
+using Bytes = char __attribute__((vector_size(16)));
+
+Bytes Load(const char* text) {
+  Bytes bytes;
+  std::memcpy(&bytes, text, sizeof(bytes));
+  return bytes;
+}
+
+// Tests a vector of places at once for the needle's two ends. There are at least that many.
+size_t FindShort(std::string_view text, std::string_view needle, size_t from) {
+  const size_t last_start = text.size() - needle.size() + 1 - sizeof(Bytes);
+  for (size_t start = from;; start = std::min(start + sizeof(Bytes), last_start)) {
+    const char* first = text.data() + start;
+    const auto hits = std::bit_cast<std::array<uint64_t, 2>>((Load(first) == needle.front()) &
+                                                             (Load(first + needle.size() - 1) == needle.back()));
+    for (size_t half = 0; (hits[0] | hits[1]) != 0 && half < 2; ++half) {
+      for (uint64_t bits = hits[half] & 0x0101010101010101; bits != 0; bits &= bits - 1) {
+        const size_t place = start + half * 8 + std::countr_zero(bits) / 8;
+        if (text.substr(place, needle.size()) == needle) return place;
+      }
+    }
+    if (start == last_start) return std::string_view::npos;
+  }
+}
+
+// memmem takes linear time with any needle, but long to start.
 size_t Find(std::string_view text, std::string_view needle, size_t from) {
+  if (needle.size() <= sizeof(Bytes) && from + needle.size() + sizeof(Bytes) <= text.size() + 1)
+    return FindShort(text, needle, from);
+  if (needle.size() <= sizeof(Bytes)) return text.find(needle, from);
   const void* found = memmem(text.data() + from, text.size() - from, needle.data(), needle.size());
   return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
 }

@@ -101,6 +101,7 @@ struct RemoteStream {
   int stream;
   int exchange;
   int driver;
+  bool is_local = false;  // on the backend that reads it
 };
 
 // One process's share of a fragment.

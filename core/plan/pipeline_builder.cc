@@ -15,7 +15,7 @@ std::unique_ptr<Operator> PipelineBuilder::Join(const JoinSpec& join, const Node
   const Node& right = node.inputs.at(1);
   std::shared_ptr<JoinTable>& table = join_tables_[node.id];
   if (!table || !join.shares_table)
-    table = std::make_shared<JoinTable>(SourceOf(right, driver), right.types, join.keys);
+    table = std::make_shared<JoinTable>(SourceOf(right, driver), right.types, join.keys, join.null_safe_keys);
   return MakeHashJoin(join, node.inputs[0].types, table);
 }
 

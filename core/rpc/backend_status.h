@@ -14,8 +14,9 @@ struct BackendStatus {
   int be_port = 0;
   int brpc_port = 0;
   int workers = 0;
-  int64_t start_time = 0;   // in seconds since 1970
-  int64_t cache_bytes = 0;  // its budget
+  int64_t start_time = 0;        // in seconds since 1970
+  int64_t cache_bytes = 0;       // its budget
+  bool takes_all_cores = false;  // as `workers` was not set
   int running_queries = 0;
 };
 

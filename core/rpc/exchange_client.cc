@@ -112,7 +112,7 @@ std::unique_ptr<Source> ExchangeClient::Open(const plan::Node& exchange, const p
                                              const std::shared_ptr<QueryState>& query, Sources streams) {
   const auto& step = std::get<plan::Exchange>(exchange.step);
   for (const plan::RemoteStream& input : assignment.inputs) {
-    if (input.exchange != exchange.id || input.driver != driver) continue;
+    if (input.exchange != exchange.id || input.driver != driver || input.is_local) continue;
     wire::FetchRequest request;
     request.set_query_id(query->id());
     request.set_fragment(input.fragment);

@@ -211,6 +211,7 @@ void Pair(auto link, Is<plan::RemoteStream> auto& ours, auto& sent) {
   link(ours.fragment, sent.fragment);
   link(ours.stream, sent.stream);
   link(ours.exchange, sent.exchange);
+  link(ours.is_local, sent.is_local);
   link(ours.driver, sent.driver);
 }
 

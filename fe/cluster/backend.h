@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,13 @@ struct Backend {
   int misses = 0;
   std::string error;
 
+  int sharing_backends = 1;  // the live ones on its machine that take all of its cores, it included
+
+  // More drivers than a machine has cores only add to the streams between them.
+  int DriversAmong(size_t busy_backends) const {
+    const int sharing = std::clamp(static_cast<int>(busy_backends), 1, sharing_backends);
+    return (status.workers + sharing - 1) / sharing;
+  }
   Address control_address() const { return {heartbeat.host, status.be_port}; }
   Address data_address() const { return {heartbeat.host, status.brpc_port}; }
 };

@@ -147,8 +147,8 @@ rpc::BackendStatus BackendClient::Beat(const Address& heartbeat, const std::vect
   wire::BackendStatus status;
   pool_->Use<wire::HeartbeatServiceClient>(heartbeat, kQuickCallMs,
                                            [&](auto& client) { client.Beat(status, query_ids); });
-  return {status.version,    status.be_port,     status.brpc_port,      status.workers,
-          status.start_time, status.cache_bytes, status.running_queries};
+  return {status.version,    status.be_port,     status.brpc_port,       status.workers,
+          status.start_time, status.cache_bytes, status.takes_all_cores, status.running_queries};
 }
 
 std::vector<std::optional<plan::EarlyResult>> BackendClient::StartTasks(

@@ -84,6 +84,13 @@ std::vector<Backend> Membership::All() const {
 std::vector<Backend> Membership::Live() const {
   std::vector<Backend> live = All();
   std::erase_if(live, [](const Backend& backend) { return !backend.is_alive; });
+  for (Backend& backend : live) {
+    const auto shares_cores = [&](const Backend& other) {
+      return other.status.takes_all_cores && other.ips == backend.ips;
+    };
+    if (backend.status.takes_all_cores)
+      backend.sharing_backends = static_cast<int>(std::ranges::count_if(live, shares_cores));
+  }
   return live;
 }
 

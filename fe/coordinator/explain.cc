@@ -11,8 +11,8 @@ namespace {
 
 using Instances = std::vector<PlacedFragment::Instance>;
 
-bool ReadsExchange(const plan::Node& node) {
-  return node.inputs.empty() ? std::holds_alternative<plan::Exchange>(node.step) : ReadsExchange(node.inputs[0]);
+bool ReadsTable(const plan::Node& node) {
+  return node.inputs.empty() ? std::holds_alternative<plan::OlapScan>(node.step) : ReadsTable(node.inputs[0]);
 }
 
 std::string Describe(const plan::Node& node) {
@@ -53,7 +53,7 @@ std::string Describe(const plan::Node& node) {
           tests.push_back(
               fmt::format("{} {} {}", names[i], i < step.null_safe_keys ? "<=>" : "=", node.inputs[1].names[i]));
         if (step.condition) tests.push_back(sql(*step.condition));
-        return fmt::format("{}{} JOIN: {}", ReadsExchange(node.inputs[1]) || !step.shares_table ? "" : "COLOCATED ",
+        return fmt::format("{}{} JOIN: {}", ReadsTable(node.inputs[1]) ? "COLOCATED " : "",
                            kKinds.at(static_cast<size_t>(step.kind)), fmt::join(tests, ", "));
       },
       [&](const AggregateSpec& step) {

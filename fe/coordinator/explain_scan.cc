@@ -15,6 +15,7 @@ std::string DescribeWay(const es::Scan& scan, const es::IndexScan& index) {
   const std::string_view path = kPaths.at(static_cast<size_t>(index.path));
   if (index.uses_cache()) return "cache";
   if (index.shortcut == es::Shortcut::kNone) return std::string(path);
+  if (index.shortcut == es::Shortcut::kFewRows) return fmt::format("lookup, or {} if many match", path);
   const std::string_view shortcut = index.shortcut == es::Shortcut::kSummary ? "aggregate"
                                     : scan.order.empty()                     ? "limit"
                                                                              : "top-n";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "core/expr/build.h"
 
@@ -10,6 +11,7 @@ namespace {
 
 // Below this, what a shuffle costs in streams is more than it can save in rows.
 constexpr double kAlwaysBroadcastRows = 50'000;
+constexpr double kRowsPerBroadcastKey = 8;
 
 struct Side {
   Stage stage;
@@ -105,6 +107,23 @@ class JoinPlanner {
            right_.rows * static_cast<double>(stages_.backends().size()) > left_.rows + right_.rows;
   }
 
+  // Broadcasts the right's keys alone, so that only the left rows that match are shuffled.
+  void DropLeftRowsWithNoMatch() {
+    const Stage shared = stages_.Share(std::move(right_.stage));
+    right_.stage = stages_.Reuse(shared);
+
+    Stage keys = stages_.Broadcast(
+        stages_.KeysFirst(stages_.Reuse(shared), stages_.FirstColumns(shared, spec_.keys), {}), left_.stage);
+    JoinSpec semi{.kind = JoinKind::kSemi,
+                  .keys = spec_.keys,
+                  .null_safe_keys = spec_.null_safe_keys,
+                  .outputs = std::vector<size_t>(left_.stage.layout.size()),
+                  .shares_table = true};
+    std::iota(semi.outputs.begin(), semi.outputs.end(), 0);
+    left_.stage = stages_.Above(std::move(left_.stage), std::move(semi));
+    StageBuilder::AddInput(std::move(keys), left_.stage);
+  }
+
   void BringTogether(size_t placing_keys) {
     Stage& left = left_.stage;
     Stage& right = right_.stage;
@@ -114,6 +133,9 @@ class JoinPlanner {
       right = spec_.shares_table ? stages_.ShuffleToBuckets(std::move(right), left)
                                  : stages_.Shuffle(std::move(right), placing_keys);
     } else if (PrefersShuffle()) {
+      if (MarksRightRows(spec_.kind) && spec_.kind != JoinKind::kFull && left.is_spread() &&
+          right_.rows * kRowsPerBroadcastKey < left_.rows)
+        DropLeftRowsWithNoMatch();
       left = stages_.Shuffle(std::move(left), spec_.keys);
       if (right.partitioning.is_by_bucket() || !IsPlacedByFirst(right_, spec_.keys))
         right = stages_.Shuffle(std::move(right), spec_.keys);

@@ -10,6 +10,11 @@ namespace {
 
 constexpr int kMaxShuffleDrivers = 8;
 
+bool IsConstant(const plan::Node& node) {
+  return std::holds_alternative<plan::Values>(node.step) ||
+         (std::holds_alternative<plan::Project>(node.step) && IsConstant(node.inputs[0]));
+}
+
 }  // namespace
 
 size_t Stage::PositionOf(logical::ColumnId id) const { return std::ranges::find(layout, id) - layout.begin(); }
@@ -121,7 +126,7 @@ Stage StageBuilder::Gather(Stage input, const std::vector<SortKey>& order) {
 Stage StageBuilder::Shuffle(Stage input, size_t keys) {
   Stage exchange = Close(std::move(input), plan::Output::kShuffle, keys, {});
   for (const Backend& backend : backends_) {
-    plan::Assignment assignment{std::min(backend.status.workers, kMaxShuffleDrivers)};
+    plan::Assignment assignment{std::min(backend.DriversAmong(backends_.size()), kMaxShuffleDrivers)};
     for (int driver = 0; driver < assignment.drivers; ++driver) AddStream(exchange, driver, assignment);
     exchange.instances.push_back({backend, std::move(assignment)});
   }
@@ -130,6 +135,10 @@ Stage StageBuilder::Shuffle(Stage input, size_t keys) {
 }
 
 Stage StageBuilder::Broadcast(Stage input, const Stage& consumer) {
+  if (IsConstant(input.node)) {  // each can have it in its own plan
+    input.instances.clear();
+    return input;
+  }
   return ToFirstDrivers(Close(std::move(input), plan::Output::kBroadcast, 0, {}), consumer);
 }
 
@@ -175,6 +184,11 @@ Stage StageBuilder::Reuse(const Stage& shared) {
 DistributedPlan StageBuilder::Finish(Stage top) && {
   gatherer = nullptr;
   plan_.root = Gather(std::move(top)).node;
+  for (PlacedFragment& placed : plan_.remote) {
+    for (auto& [backend, assignment] : placed.instances) {
+      for (plan::RemoteStream& input : assignment.inputs) input.is_local = input.backend == backend.data_address();
+    }
+  }
   return std::move(plan_);
 }
 

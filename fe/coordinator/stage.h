@@ -43,6 +43,9 @@ class StageBuilder {
   Stage Projected(Stage input, const logical::Project& project);
   // The keys, and then those of its other columns that are `needed`.
   Stage KeysFirst(Stage input, const ExprList& keys, const logical::ColumnSet& needed);
+  ExprList FirstColumns(const Stage& stage, size_t count) const {
+    return columns_.References({stage.layout.begin(), stage.layout.begin() + static_cast<ptrdiff_t>(count)});
+  }
   // Makes `other`, which runs on the same backends, a further input of the stage's top node.
   static void AddInput(Stage other, Stage& stage);
 

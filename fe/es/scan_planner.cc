@@ -7,6 +7,7 @@
 
 #include "core/es/index_read.h"
 #include "core/expr/build.h"
+#include "fe/binder/logical_plan.h"
 #include "fe/es/asker.h"
 #include "fe/es/cache_choice.h"
 #include "fe/es/estimate.h"
@@ -27,6 +28,16 @@ constexpr double kMaxSampledGroups = 3000;
 
 // What an uncounted shard is taken to hold.
 constexpr double kManyDocuments = 200'000;
+
+bool HasPushedKey(const es::IndexRead& read) {
+  for (size_t i = 0; i < read.scan().conjuncts.size(); ++i) {
+    const Expr& test = *read.scan().conjuncts[i];
+    if ((test.is_call("=") || test.is_call("in")) && logical::ColumnUnderWidening(*test.children[0]) != nullptr &&
+        read.filter().pushdown[i] != es::Pushdown::kResidual)
+      return true;
+  }
+  return false;
+}
 
 class EsScanPlanner {
  public:
@@ -302,6 +313,10 @@ class EsScanPlanner {
       if (is_wanted && IsPermitted(read, path) && cost(path) < cost(index.path)) index.path = path;
     }
     SizePages(estimate.document_bytes, index);
+    const bool is_lookup = HasPushedKey(read) && !table_.settings.forced_path && !index.trims_source &&
+                           estimate.matches[position].value_or(INT64_MAX) <= es::kFewRowsAsked / 2;
+    if (is_lookup && index.shortcut == Shortcut::kNone && read.Allows(Shortcut::kFewRows))
+      index.shortcut = Shortcut::kFewRows;
     index.pages_in_flight = PagesInFlight(index.path, is_large);
   }
 

@@ -55,7 +55,8 @@ ScanPlan::Shares MakeSplits(const Layout& layout, const ClusterFacts& facts, con
   const auto add = [&](es::Split split, const Backend& backend) {
     ScanPlan::Share& share = shares[backend.id];
     share.drivers = std::min(share.splits.size() + 1, std::max<size_t>(backend.status.workers, kMinDrivers));
-    if (scan.indices[0].uses_cache()) share.drivers = std::max<size_t>(share.drivers, backend.status.workers);
+    if (scan.indices[0].uses_cache())
+      share.drivers = std::max<size_t>(share.drivers, backend.DriversAmong(placed.size()));
     return &share.splits.emplace_back(std::move(split));
   };
   size_t item = 0;
@@ -63,7 +64,7 @@ ScanPlan::Shares MakeSplits(const Layout& layout, const ClusterFacts& facts, con
   for (const Layout::Index& index : layout.indices) {
     const size_t first_item = std::exchange(item, item + std::max<size_t>(index.shards.size(), 1));
     if (position == scan.indices.size() || scan.indices[position].name != index.name) continue;
-    const bool is_whole = index.shards.empty() || scan.indices[position].shortcut == es::Shortcut::kFirstRows;
+    const bool is_whole = index.shards.empty() || es::ReadsHits(scan.indices[position].shortcut);
     if (index.shards.empty()) add({position}, backends[placed[first_item]]);
     es::Split* split = nullptr;
     for (size_t i = 0; i < index.shards.size(); ++i) {

@@ -149,8 +149,12 @@ ScanPlan OlapTable::PlanScan(const ScanRequest& request) const {
   for (const TabletDef* tablet : pruned.tablets) {
     const Backend& backend = ReplicaToRead(*tablet, plan);
     ScanPlan::Share& share = plan.shares[backend.id];
-    share.drivers = plan.gives_few_rows ? 1 : backend.status.workers;
+
     share.tablets.push_back({tablet->id, tablet->version, buckets.at(tablet->id)});
+  }
+  for (const Backend& backend : live_) {
+    if (plan.shares.contains(backend.id) && !plan.gives_few_rows)
+      plan.shares[backend.id].drivers = backend.DriversAmong(plan.shares.size());
   }
   DescribeBuckets(*table_, scan, plan);
   plan.step = plan::OlapScan{std::make_shared<const olap::Scan>(std::move(scan))};

@@ -12,6 +12,8 @@ class Estimator {
  public:
   explicit Estimator(logical::Plan& plan) : columns_(plan.columns) { FindKeys(*plan.root); }
 
+  const logical::Columns& columns() const { return columns_; }
+
   // Sets the node's `rows`, from those of its inputs.
   void Estimate(logical::Node& node);
 

@@ -141,11 +141,14 @@ class ScanNarrower {
     const auto position = [&](logical::ColumnId id) {
       return std::ranges::find(values.outputs, id) - values.outputs.begin();
     };
-    target.scan->conjuncts.push_back(
+    // It is selective and quick, and so goes first if it cannot fail.
+    ExprList& conjuncts = target.scan->conjuncts;
+    conjuncts.insert(
+        logical::ColumnUnderWidening(*target.scan_key) != nullptr ? conjuncts.begin() : conjuncts.end(),
         values.rows.rows == 0
             ? MakeBoolean(false)
             : TestFor(target.scan_key, Evaluate(*RenumberColumns(target.small_key, position), values.rows)));
-    target.scan->conjuncts = SplitConjuncts(MakeAnd(target.scan->conjuncts));
+    conjuncts = SplitConjuncts(MakeAnd(conjuncts));
   }
 
   logical::Columns& columns_;

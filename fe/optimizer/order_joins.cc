@@ -2,6 +2,8 @@
 #include <map>
 #include <set>
 
+#include "core/expr/build.h"
+#include "fe/optimizer/equalities.h"
 #include "fe/optimizer/estimator.h"
 #include "fe/optimizer/rules.h"
 
@@ -12,13 +14,15 @@ using logical::NodePtr;
 
 bool IsFreelyOrdered(logical::Node& node) {
   const auto* join = node.As<logical::Join>();
-  return join != nullptr && join->kind == JoinKind::kInner && join->left_null_safe_keys.empty();
+  return join != nullptr && (join->kind == JoinKind::kInner || join->kind == JoinKind::kSemi) &&
+         join->left_null_safe_keys.empty();
 }
 
-// Orders the inputs of neighbouring inner joins: again and again, it joins the two whose result is smallest.
+// Orders the inputs of neighbouring inner joins: again and again, it joins the two whose result is smallest. A semi
+// join takes its turn likewise, once all that it tests is in one input.
 class JoinOrderer {
  public:
-  explicit JoinOrderer(const Estimator& estimator) : estimator_(estimator) {}
+  explicit JoinOrderer(Estimator& estimator) : estimator_(estimator) {}
 
   void AddInput(NodePtr node) {
     for (const logical::ColumnId id : node->outputs()) part_of_column_[id] = parts_.size();
@@ -30,9 +34,24 @@ class JoinOrderer {
     for (const logical::ColumnId id : logical::ColumnsOf(*test)) condition.parts.insert(part_of_column_.at(id));
   }
 
+  // Its left input has been taken from it.
+  void AddSemiJoin(NodePtr node) {
+    SemiJoin& semi = semi_joins_.emplace_back(SemiJoin{std::move(node)});
+    for (const ExprPtr& condition : semi.node->As<logical::Join>()->conditions) {
+      for (const logical::ColumnId id : logical::ColumnsOf(*condition)) {
+        if (part_of_column_.contains(id) && !semi.node->inputs[1]->output_set().contains(id))
+          semi.parts.insert(part_of_column_.at(id));
+      }
+    }
+  }
+
   NodePtr Finish() && {
-    for (size_t left = parts_.size(); left > 1; --left) JoinBestPair(left == 2);
-    return std::move(*std::ranges::find_if(parts_, [](const NodePtr& part) { return part != nullptr; }));
+    AddImpliedEqualities();
+    for (size_t left = parts_.size(); left > 1;) left -= JoinBestPair(left == 2) ? 1 : 0;
+    const size_t last =
+        std::ranges::find_if(parts_, [](const NodePtr& part) { return part != nullptr; }) - parts_.begin();
+    for (SemiJoin& semi : semi_joins_) Apply(semi, last);
+    return std::move(parts_[last]);
   }
 
  private:
@@ -40,13 +59,64 @@ class JoinOrderer {
     ExprPtr test;
     std::set<size_t> parts;
   };
+  struct SemiJoin {
+    NodePtr node;
+    std::set<size_t> parts;
+  };
   using Pair = std::pair<size_t, size_t>;
 
-  void JoinBestPair(bool is_last) {
+  // With a = b and b = c, the tables of a and c can be joined first.
+  void AddImpliedEqualities() {
+    constexpr size_t kMaxColumns = 6;
+    EqualColumns equal;
+    for (const Condition& condition : conditions_) equal.Add(*condition.test);
+    for (const std::vector<logical::ColumnId>& columns : equal.Classes()) {
+      for (size_t i = 0; columns.size() > 2 && columns.size() <= kMaxColumns && i < columns.size(); ++i) {
+        for (size_t j = 0; j < i; ++j) {
+          if (part_of_column_.at(columns[i]) != part_of_column_.at(columns[j]))
+            AddCondition(MakeCall("=", estimator_.columns().References({columns[j], columns[i]})));
+        }
+      }
+    }
+  }
+
+  // Drops the equalities that follow from the others, and from the joins so far.
+  static ExprList WithoutImplied(ExprList tests, EqualColumns& known) {
+    std::erase_if(tests, [&](const ExprPtr& test) { return !known.Add(*test); });
+    return tests;
+  }
+
+  void Apply(SemiJoin& semi, size_t part) {
+    semi.node->inputs[0] = std::move(parts_[part]);
+    estimator_.Estimate(*semi.node);
+    parts_[part] = std::move(semi.node);
+  }
+
+  // Applies one that leaves fewer rows than that, if there is one.
+  bool TrySemiJoin(double rows) {
+    const auto found = std::ranges::find_if(semi_joins_, [&](const SemiJoin& semi) {
+      if (semi.parts.size() != 1) return false;
+      const double before = parts_[*semi.parts.begin()]->rows;
+      return std::min(before, estimator_.JoinRows(before, semi.node->inputs[1]->rows,
+                                                  semi.node->As<logical::Join>()->conditions)) < rows;
+    });
+    if (found == semi_joins_.end()) return false;
+    Apply(*found, *found->parts.begin());
+    semi_joins_.erase(found);
+    return true;
+  }
+
+  // Returns false if a semi join has gone first instead.
+  bool JoinBestPair(bool is_last) {
     std::map<Pair, ExprList> candidates;
     for (const Condition& condition : conditions_) {
       if (condition.parts.size() == 2)
         candidates[{*condition.parts.begin(), *condition.parts.rbegin()}].push_back(condition.test);
+    }
+    for (auto& [pair, tests] : candidates) {
+      if (tests.size() < 2) continue;
+      EqualColumns known = joined_;
+      tests = WithoutImplied(tests, known);
     }
     if (candidates.empty()) candidates[SmallestTwo()];
     const auto rows_of = [&](const auto& candidate) {
@@ -61,6 +131,10 @@ class JoinOrderer {
     const size_t kept = best->first.first;
     const size_t gone = best->first.second;
     const double rows = rows_of(*best);
+    if (TrySemiJoin(rows)) return false;
+    for (SemiJoin& semi : semi_joins_) {
+      if (semi.parts.erase(gone) > 0) semi.parts.insert(kept);
+    }
 
     logical::Join join{JoinKind::kInner};
     for (Condition& condition : conditions_) {
@@ -71,9 +145,11 @@ class JoinOrderer {
       if (is_ready) join.conditions.push_back(condition.test);
       return is_ready;
     });
+    join.conditions = WithoutImplied(join.conditions, joined_);
     if (parts_[kept]->rows < parts_[gone]->rows) std::swap(parts_[kept], parts_[gone]);
     parts_[kept] = logical::MakeJoin(std::move(join), std::move(parts_[kept]), std::move(parts_[gone]));
     parts_[kept]->rows = rows;
+    return true;
   }
 
   Pair SmallestTwo() const {
@@ -85,10 +161,13 @@ class JoinOrderer {
     return std::minmax(live[0], live[1]);
   }
 
-  const Estimator& estimator_;
+  Estimator& estimator_;
+
   std::vector<NodePtr> parts_;  // null once joined into another
   std::map<logical::ColumnId, size_t> part_of_column_;
   std::vector<Condition> conditions_;
+  std::vector<SemiJoin> semi_joins_;
+  EqualColumns joined_;
 };
 
 void Order(NodePtr& node, Estimator& estimator);
@@ -97,6 +176,11 @@ void Collect(NodePtr node, Estimator& estimator, JoinOrderer& orderer) {
   if (!IsFreelyOrdered(*node)) {
     Order(node, estimator);
     return orderer.AddInput(std::move(node));
+  }
+  if (node->As<logical::Join>()->kind == JoinKind::kSemi) {
+    Collect(std::move(node->inputs[0]), estimator, orderer);
+    Order(node->inputs[1], estimator);
+    return orderer.AddSemiJoin(std::move(node));
   }
   for (NodePtr& input : node->inputs) Collect(std::move(input), estimator, orderer);
   for (const ExprPtr& condition : node->As<logical::Join>()->conditions) orderer.AddCondition(condition);

@@ -39,6 +39,7 @@ class Bench:
         weblogs.call("PUT", f"{self.es}/weblogs/_settings", '{"index.requests.cache.enable":false}')
         self.trawl(f"CREATE CATALOG IF NOT EXISTS es PROPERTIES ('type' = 'es', 'hosts' = '{self.es}')")
         self.trawl("USE es.default_db")
+        self.trawl("SET enable_es_cache = false")
 
     @cached_property
     def answers(self) -> Answers:
@@ -51,7 +52,7 @@ class Bench:
 
     def scan(self) -> None:
         self.report.table("Scans, nothing pushed (ms)", "Columns", "StarRocks' requests alone", "Trawl", "Times faster")
-        self.trawl("SET enable_es_pushdown = false, enable_es_cache = false")
+        self.trawl("SET enable_es_pushdown = false")
         for query in self.answers.scans():
             replay = partial(starrocks_replay.replay, self.es, "weblogs", SHARDS, query.fields, self.documents)
             peer, ours = best_times([replay, checked(self.trawl, query.sql, query.answer)], self.runs)
@@ -60,7 +61,6 @@ class Bench:
         self.trawl("SET enable_es_pushdown = true")
 
     def queries(self) -> None:
-        self.trawl("SET enable_es_cache = false")
         queries = self.answers.queries()
         ratios = []
         with trino.running(self.arguments.trino, "elasticsearch", trino.elasticsearch_catalog(self.es)):

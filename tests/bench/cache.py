@@ -12,10 +12,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import duckdb
-import pymysql
 import weblogs
 from answers import DIGESTS
+from pair import DUCKDB_VERSION, Pair
 from timing import Report, Rows, milliseconds, same_rows
 
 SHARDS = 4
@@ -48,24 +47,16 @@ QUERIES: dict[str, Callable[[int], str]] = {
 }
 
 
-class Bench:
+class Bench(Pair):
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.arguments = arguments
         self.es: str = arguments.es
         self.report = Report()
-        self.cursor = pymysql.connect(host="127.0.0.1", port=arguments.port, user="root").cursor()
+        super().__init__(arguments.port)
         weblogs.load(f"{self.es}/weblogs", arguments.documents, SHARDS)
         self.trawl(f"CREATE CATALOG IF NOT EXISTS es PROPERTIES ('type' = 'es', 'hosts' = '{self.es}')")
         self.trawl("USE es.default_db")
-        self.peer = duckdb.connect()
         self.copy_into_duckdb(arguments.data / f"weblogs-{arguments.documents}.parquet")
-
-    def trawl(self, sql: str) -> Rows:
-        self.cursor.execute(sql)
-        return list(self.cursor.fetchall())
-
-    def duckdb(self, sql: str) -> Rows:
-        return list(self.peer.execute(sql).fetchall())
 
     def copy_into_duckdb(self, file: Path) -> None:
         if not file.exists():
@@ -111,7 +102,7 @@ class Bench:
 
     def warm(self) -> None:
         self.report.table(
-            f"Warm queries beside DuckDB {duckdb.__version__}: medians (ms)", "Query", "DuckDB", "Trawl", "Times faster"
+            f"Warm queries beside DuckDB {DUCKDB_VERSION}: medians (ms)", "Query", "DuckDB", "Trawl", "Times faster"
         )
         ratios = []
         for name, query in QUERIES.items():

@@ -11,9 +11,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import duckdb
-import pymysql
 import tpch
+from pair import DUCKDB_VERSION, Pair
 from timing import Report, Rows, best_time, checked, milliseconds, seconds_of
 
 ONE_REPLICA = "PROPERTIES ('replication_num' = '1')"
@@ -22,24 +21,16 @@ SMALL_INSERTS = 10_000
 LOOKUPS = {"l_partkey": "l_orderkey, l_quantity", "l_extendedprice": "l_orderkey, l_shipdate", "l_comment": "*"}
 
 
-class Bench:
+class Bench(Pair):
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.port: int = arguments.port
         self.data: Path = arguments.tpch
         self.cluster: Path = arguments.cluster
         self.runs: int = arguments.runs
         self.report = Report()
-        self.cursor = pymysql.connect(host="127.0.0.1", port=self.port, user="root", autocommit=True).cursor()
         self.duckdb_file = self.cluster / "tpch.duckdb"
-        self.peer = duckdb.connect(self.duckdb_file)
+        super().__init__(self.port, self.duckdb_file)
         self.tables = tpch.tables(self.data)
-
-    def trawl(self, sql: str) -> Rows:
-        self.cursor.execute(sql)
-        return list(self.cursor.fetchall())
-
-    def duckdb(self, sql: str) -> Rows:
-        return list(self.peer.execute(sql).fetchall())
 
     def copy_into_duckdb(self) -> None:
         for table in self.tables:
@@ -76,7 +67,7 @@ class Bench:
         peer_time = seconds_of(self.copy_into_duckdb)
         peer_bytes = self.duckdb_file.stat().st_size
         self.report.table("TPC-H scale 1, one replica", "Way", "Seconds", "Of DuckDB's", "MB", "Of DuckDB's")
-        self.report.row(f"DuckDB {duckdb.__version__}, COPY", f"{peer_time:.1f}", "", f"{peer_bytes / 1e6:.0f}", "")
+        self.report.row(f"DuckDB {DUCKDB_VERSION}, COPY", f"{peer_time:.1f}", "", f"{peer_bytes / 1e6:.0f}", "")
         for way, load in (("Stream Load", self.stream_load), ("LOAD DATA", self.load_data)):
             for sql in ("DROP DATABASE IF EXISTS tpch", "CREATE DATABASE tpch", "USE tpch"):
                 self.trawl(sql)
@@ -107,7 +98,9 @@ class Bench:
         self.report.table("Lookups among the 6 million rows of lineitem (ms)", *headings)
         for column, wanted in LOOKUPS.items():
             keys = self.duckdb(f"SELECT {column} FROM lineitem USING SAMPLE {KEYS_PER_LOOKUP}")
-            texts = [f"SELECT {wanted} FROM lineitem WHERE {column} = {self.cursor.mogrify('%s', key)}" for key in keys]
+            texts = [
+                f"SELECT {wanted} FROM lineitem WHERE {column} = {self.trawl.cursor.mogrify('%s', key)}" for key in keys
+            ]
             self.duckdb(f"CREATE INDEX by_{column} ON lineitem ({column})")
             queries = {sql: sorted(self.duckdb(sql)) for sql in texts}
             peer = self.median_time(self.duckdb, queries)

@@ -13,10 +13,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-import duckdb
-import pymysql
 import tpch
 import weblogs
+from pair import DUCKDB_VERSION, Pair
 from timing import Report, Rows, milliseconds
 
 MAPPING_TYPES = {"BIGINT": "long", "INTEGER": "integer", "DATE": "date", "VARCHAR": "keyword"}
@@ -48,24 +47,16 @@ def run_all(run: Callable[[str], Rows], script: str) -> tuple[float, Rows]:
     return time.perf_counter() - start, rows
 
 
-class Bench:
+class Bench(Pair):
     def __init__(self, arguments: argparse.Namespace, data: Path) -> None:
         self.arguments = arguments
         self.data = data
         self.queries = tpch.queries(arguments.trino)
         self.tables = tpch.tables(data)
-        self.cursor = pymysql.connect(host="127.0.0.1", port=arguments.port, user="root", local_infile=True).cursor()
-        self.peer = duckdb.connect()
+        super().__init__(arguments.port)
         for table, statement in self.tables.items():
             self.duckdb(statement)
             self.duckdb(f"COPY {table} FROM '{data}/{table}.tbl' (DELIMITER '|', HEADER false)")
-
-    def trawl(self, sql: str) -> Rows:
-        self.cursor.execute(sql)
-        return list(self.cursor.fetchall())
-
-    def duckdb(self, sql: str) -> Rows:
-        return list(self.peer.execute(sql).fetchall())
 
     def start_afresh(self) -> None:
         for sql in ("DROP DATABASE IF EXISTS queried", "CREATE DATABASE queried", "USE queried"):
@@ -96,7 +87,7 @@ class Bench:
                 self.load(table, clauses.format(statement.split()[3].lstrip("(")))
             results.append([self.time_query(script) for script in self.queries])
         headings = (heading for layout in layouts for heading in ("DuckDB", f"Trawl, {layout}", "Times faster"))
-        report.table(f"TPC-H scale 1 beside DuckDB {duckdb.__version__} (ms)", "Query", *headings)
+        report.table(f"TPC-H scale 1 beside DuckDB {DUCKDB_VERSION} (ms)", "Query", *headings)
         means = [[statistics.geometric_mean(times) for times in zip(*result, strict=True)] for result in results]
         for name, pairs in [*enumerate(zip(*results, strict=True), 1), ("geometric mean", means)]:
             cells = (cell for peer, ours in pairs for cell in (*map(milliseconds, (peer, ours)), f"{peer / ours:.2f}"))

@@ -108,7 +108,7 @@ def load_documents(index_url: str, fields: dict[str, str], source: Iterator[Docu
                 previous.result()
             previous = sender.submit(send_bulk, index_url, batch)
             sent += len(batch)
-            if sent * 10 // count > (sent - len(batch)) * 10 // count:
+            if count > 10 * BULK_DOCUMENTS and sent * 10 // count > (sent - len(batch)) * 10 // count:
                 print(f"    {sent:,} of {count:,} documents", file=sys.stderr)
         if previous:
             previous.result()

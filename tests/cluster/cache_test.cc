@@ -83,6 +83,8 @@ TEST_F(Cache, FetchesOnlyTheBlocksThatHaveChanged) {
   EXPECT_EQ(Counter("cache_fetches"), 0);
   server.Load("changing", 40'001, 40'010, With("appended"));
   EXPECT_EQ(Counter("cache_fetches"), 1);
+  EXPECT_THAT(RequestsWith("scripted_metric").back().body, HasSubstr(R"("gte":40000,)"));
+  ExpectFresh();
   server.Load("changing", 7, 7, With("updated"));
   EXPECT_EQ(Counter("cache_fetches"), 2);
   server.Call("DELETE", "/changing/_doc/20000?refresh");

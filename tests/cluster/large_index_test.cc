@@ -22,6 +22,21 @@ TEST_F(LargeIndex, CostChoosesThePath) {
   EXPECT_THAT(profile("SELECT n, count(*) FROM t GROUP BY 1"), HasSubstr("path=packed"));
 }
 
+TEST_F(LargeIndex, LookupThatMeetsManyDocumentsGivesWayToAScan) {
+  server.Create("surging", 2, R"({"n":{"type":"long"}})");
+  const auto document = [](int) { return R"({"n":1})"; };
+  server.Load("surging", 1, 5, document);
+  CreateTable("surging");
+  const std::string query = "SELECT n FROM t WHERE n = 1";
+  EXPECT_THAT(sql.Text("EXPLAIN ANALYZE " + query), HasSubstr("path=lookup x1 requests=1"));
+  proxy.SetHandler([&](const ProxyRequest& request) {
+    if (request.Has(R"("size":200)")) server.Load("surging", 6, 900, document);
+    return std::nullopt;
+  });
+  EXPECT_EQ(sql.Run(query).size(), 900);
+  proxy.SetHandler(nullptr);
+}
+
 TEST_F(LargeIndex, ForcedPathIsFollowedWhereItIsExact) {
   CreateTable();
   for (const std::string path : {"source", "docvalues", "packed"}) {

@@ -37,6 +37,7 @@ class Refusals : public ProxiedCluster {
       EXPECT_EQ(sql.Text("SELECT words FROM t WHERE n < 100 ORDER BY n DESC LIMIT 1"), "number 98");
     }
     EXPECT_TRUE(ContextsGetReleased());
+    sql.Run("SET es_read_path = 'packed', enable_es_pushdown = false");
     return sql.Text(std::string("EXPLAIN ANALYZE ") + kScan);
   }
 };

@@ -97,7 +97,10 @@ class Versions : public ProxiedCluster {
     });
   }
 
-  std::string PackedProfile() { return sql.Text(std::string("EXPLAIN ANALYZE ") + kScan); }
+  std::string PackedProfile() {
+    sql.Run("SET es_read_path = 'packed', enable_es_pushdown = false");
+    return sql.Text(std::string("EXPLAIN ANALYZE ") + kScan);
+  }
 
   // Elasticsearch's points in time, whose id changes, on top of OpenSearch's.
   MaybeReply SpeakPit(ProxyRequest request) const {
@@ -129,7 +132,7 @@ TEST_F(Versions, Elasticsearch6HasTypesAndBareTotals) {
   PoseAs({{"number", "6.8.23"}}, {"point_in_time", "/_pit", "fixed_interval", R"("fields":)", "exclude_vectors"},
          [&](ProxyRequest request) -> MaybeReply {
            if (request.Has("/_resolve")) return ProxyReply{400, "{}"};
-           request.body = Replaced(request.body, R"("interval")", R"("fixed_interval")");
+           request.body = Replaced(request.body, R"("interval":")", R"("fixed_interval":")");
            return Altered(proxy, request, [&](Json& reply) {
              if (request.Has("/_mapping")) {
                for (Json& index : reply)
@@ -146,7 +149,7 @@ TEST_F(Versions, Elasticsearch6HasTypesAndBareTotals) {
 }
 
 TEST_F(Versions, Elasticsearch7Oss) {
-  PoseAs({{"number", "7.10.2"}, {"build_flavor", "oss"}}, {"point_in_time", "/_pit", R"("interval")"}, nullptr);
+  PoseAs({{"number", "7.10.2"}, {"build_flavor", "oss"}}, {"point_in_time", "/_pit", R"("interval":")"}, nullptr);
   CheckQueries();
 }
 
@@ -156,16 +159,16 @@ TEST_F(Versions, OpenSearch1) {
 }
 
 TEST_F(Versions, Elasticsearch8HasItsOwnPointsInTime) {
-  PoseAs(
-      {{"number", "8.17.0"}},
-      {"point_in_time", "allow_partial_pit_creation", "/doc/", R"("interval")", "exclude_vectors", "ignore_throttled"},
-      [&](const ProxyRequest& request) { return SpeakPit(request); });
+  PoseAs({{"number", "8.17.0"}},
+         {"point_in_time", "allow_partial_pit_creation", "/doc/", R"("interval":")", "exclude_vectors",
+          "ignore_throttled"},
+         [&](const ProxyRequest& request) { return SpeakPit(request); });
   CheckQueries();
   EXPECT_THAT(PackedProfile(), HasSubstr("path=packed"));
 }
 
 TEST_F(Versions, Elasticsearch7HasPointsInTimeFrom11) {
-  PoseAs({{"number", "7.17.0"}}, {"point_in_time", R"("interval")", "ignore_throttled"},
+  PoseAs({{"number", "7.17.0"}}, {"point_in_time", R"("interval":")", "ignore_throttled"},
          [&](const ProxyRequest& request) { return SpeakPit(request); });
   CheckQueries();
   EXPECT_THAT(PackedProfile(), HasSubstr("path=packed"));

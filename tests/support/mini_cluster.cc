@@ -30,6 +30,8 @@ MiniCluster::MiniCluster(const std::vector<std::string>& backend_hosts, const st
   for (const std::string& host : backend_hosts) {
     const Address backend{host, FreePort()};
     std::vector<std::string> command = {TRAWL_BE,
+                                        "--worker_threads",
+                                        "2",
                                         "--bind_address",
                                         host,
                                         "--heartbeat_service_port",

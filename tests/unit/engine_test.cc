@@ -6,7 +6,9 @@
 #include <random>
 #include <set>
 
+#include "be/cache/compact_column.h"
 #include "core/column/format.h"
+#include "core/column/hash.h"
 #include "core/column/wire.h"
 #include "core/exec/group_table.h"
 #include "core/exec/hash_aggregate.h"
@@ -79,13 +81,58 @@ TEST(Engine, BatchesOfEveryEncodingCrossTheWire) {
   for (size_t size = 0; size < bytes.size(); ++size) EXPECT_THROW(DecodeBatch(bytes.substr(0, size)), Error) << size;
 }
 
+uint64_t UnmixBits(uint64_t bits) {
+  constexpr uint64_t kInverse = 0xCFEE444D8B59A89B;
+  for (int step = 0; step < 2; ++step) bits = (bits ^ (bits >> 32)) * kInverse;
+  return bits ^ (bits >> 32);
+}
+
 TEST(Engine, GroupsKeysWhoseHashesCollide) {
-  const std::vector<Row> rows = RandomRows(500, 20, 2);
-  GroupTable table(kTypes);
-  const Selection groups = table.FindOrAdd(ToBatch(rows), Buffer<uint64_t>(rows.size(), 7));
-  const Batch keys = table.TakeKeys();
-  EXPECT_EQ(keys.rows, std::set(rows.begin(), rows.end()).size());
-  for (size_t row = 0; row < rows.size(); ++row) ASSERT_EQ(RowAt(keys, groups[row]), rows[row]);
+  const std::vector<Type> types = {kBigInt, kBigInt};
+  BatchBuilder builder(types);
+  for (int64_t row = 0; row < 500; ++row) {
+    const auto second = static_cast<int64_t>(UnmixBits(CombineHashes(HashValue(row % 20), 7)));
+    builder.AppendRow({{Value::Integer(row % 20), Value::Integer(second)}});
+  }
+  const Batch batch = builder.Finish();
+  ASSERT_EQ(std::ranges::count(HashRows(batch, 2), 7), 500);
+  GroupTable table(types);
+  for (const Selection& groups : {table.FindOrAdd(batch), table.Find(batch)}) {
+    for (size_t row = 0; row < batch.rows; ++row) ASSERT_EQ(groups[row], row % 20);
+  }
+}
+
+// Ranges that grow, jump, fill in and reach the ends of BIGINT take a table from its array to its slots, and back.
+TEST(Engine, IntegersKeepTheirGroupsAndTheirValuesHoweverTheyLie) {
+  std::mt19937_64 random(5);
+  for (int round = 0; round < 200; ++round) {
+    GroupTable table(std::array{kBigInt});
+    std::map<Value, size_t> expected;
+    const uint64_t origin = std::array<uint64_t, 3>{0, INT64_MAX, random()}[round % 3];
+    for (int step = 0; step < 8; ++step) {
+      const uint64_t width = uint64_t{1} << random() % (round % 4 == 0 ? 64 : 22);
+      ColumnBuilder builder(kBigInt);
+      for (size_t rows = random() % (step * step * 100 + 1) + 1; rows > 0; --rows) {
+        random() % 50 == 0 && round % 2 == 0
+            ? builder.AppendNull()
+            : builder.Append(static_cast<int64_t>(origin + random() % width - width / 2));
+      }
+      const Column column = builder.Finish();
+      const Batch keys{{column}, column.size()};
+      const Selection before = step > 0 ? table.Find(keys) : Selection(keys.rows, GroupTable::kNoGroup);
+      const size_t known = table.size();
+      const Selection groups = table.FindOrAdd(keys);
+      const Column unpacked = be::CompactColumn::Pack(column).Unpack();
+      const Column received = DecodeBatch(EncodeBatch(keys)).columns[0];
+      for (size_t row = 0; row < keys.rows; ++row) {
+        const Value value = column.ValueAt(row);
+        const size_t group = expected.try_emplace(value, expected.size()).first->second;
+        ASSERT_EQ(groups[row], group);
+        ASSERT_EQ(before[row], group < known ? group : GroupTable::kNoGroup);
+        ASSERT_TRUE(unpacked.ValueAt(row) == value && received.ValueAt(row) == value);
+      }
+    }
+  }
 }
 
 TEST(Engine, PartialAggregateSendsGroupsOnWhenItIsFull) {

@@ -20,7 +20,7 @@ RC_GTEST_PROP(LikePattern, AgreesWithARegularExpression, ()) {
       pattern += like;
       regex += same;
     }
-    for (int i = *rc::gen::inRange(0, 8); i > 0; --i) text += *rc::gen::elementOf(characters);
+    for (int i = *rc::gen::inRange(0, 40); i > 0; --i) text += *rc::gen::elementOf(characters);
     RC_ASSERT(LikePattern(pattern).Matches(text) == RE2::FullMatch(text, RE2(regex)));
   }
 }

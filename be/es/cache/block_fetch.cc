@@ -8,17 +8,23 @@ namespace trawl::be {
 namespace {
 
 // A copy that keeps no other rows alive.
-CompactColumn CopyOf(const Column& all, const SelectionPtr& rows) {
-  const Column some = all.Take(rows);
-  if (all.type().physical() == Physical::kString) {
-    GroupTable distinct(std::array{all.type()});
+CompactColumn CopyOf(const Column& some) {
+  if (some.type().physical() == Physical::kString) {
+    GroupTable distinct(std::array{some.type()});
     Selection positions = distinct.FindOrAdd({{some}, some.size()});
     if (distinct.size() * 2 <= some.size())
       return CompactColumn::Pack(distinct.TakeKeys().columns[0].WithPositions(Share(std::move(positions))));
   }
-  ColumnBuilder copy(all.type());
+  ColumnBuilder copy(some.type());
   copy.AppendColumn(some);
   return CompactColumn::Pack(copy.Finish());
+}
+
+Column Concatenated(const Column& first, const Column& second) {
+  ColumnBuilder both(first.type());
+  both.AppendColumn(first);
+  both.AppendColumn(second);
+  return both.Finish();
 }
 
 }  // namespace
@@ -29,7 +35,8 @@ BlockFetch::BlockFetch(const SplitReader& split, std::shared_ptr<ShardCache> sha
       pit_(std::move(pit)),
       request_(std::move(request)),
       job_(split.query.id(), split.query.memory()->limit()),
-      read_(split, request_.blocks, shard_->block_width(), request_.newest, job_, &request_.columns) {}
+      read_(split, request_.blocks, shard_->block_width(),
+            {request_.head ? request_.head->newest + 1 : 0, request_.newest + 1}, job_, &request_.columns) {}
 
 bool BlockFetch::Advance(const Waker& waker) {
   const std::lock_guard lock(mutex_);
@@ -77,13 +84,20 @@ void BlockFetch::Keep(const Batch& rows) {
     Selection own;
     own.append({std::ranges::lower_bound(order, expected.begin, {}, number_of),
                 std::ranges::lower_bound(order, expected.begin + shard_->block_width(), {}, number_of)});
-    es::Block found{expected.begin, std::ssize(own)};
+    const ShardCache::Head* head =
+        request_.head && request_.head->block.begin == expected.begin ? &*request_.head : nullptr;
+    es::Block found = head != nullptr ? head->block : es::Block{expected.begin};
+    found.documents += std::ssize(own);
     for (const RowIndex row : own) found.offset_sum += numbers[row] - expected.begin;
     if (found != expected) continue;
     const bool has_ties = std::ranges::adjacent_find(own, {}, number_of) != own.end();
     const SelectionPtr shared = Share(std::move(own));
     BlockColumns& columns = result_.blocks[expected];
-    for (size_t i = 0; i < request_.columns.size(); ++i) columns.emplace_back(CopyOf(rows.columns[i], shared));
+    for (size_t i = 0; i < request_.columns.size(); ++i) {
+      const Column fetched = rows.columns[i].Take(shared);
+      columns.emplace_back(
+          CopyOf(head != nullptr ? Concatenated(head->columns[i].value().Unpack(), fetched) : fetched));
+    }
     shard_->Put(expected, request_.numbers, columns, has_ties);
     result_.has_ties |= has_ties;
   }

@@ -18,8 +18,9 @@ class BlockFetch {
   struct Request {
     std::vector<es::Block> blocks;
     int64_t newest;
-    std::vector<size_t> columns;  // of the scan
-    std::vector<size_t> numbers;  // of the same, in the shard's cache
+    std::vector<size_t> columns;           // of the scan
+    std::vector<size_t> numbers;           // of the same, in the shard's cache
+    std::optional<ShardCache::Head> head;  // of the first block
   };
   struct Result {
     std::map<es::Block, BlockColumns> blocks;  // but for those that have changed since their census

@@ -5,6 +5,7 @@
 #include "be/cache/compact_rows.h"
 #include "be/es/cache/block_fetch.h"
 #include "be/es/row_writer.h"
+#include "core/expr/evaluate.h"
 
 namespace trawl::be {
 namespace {
@@ -19,7 +20,7 @@ struct Slot {
   es::Block block;
   BlockColumns columns;
 
-  bool is_whole() const { return std::ranges::count(columns, false, &std::optional<CompactColumn>::has_value) == 0; }
+  bool is_whole() const { return IsWhole(columns); }
 };
 
 class CachedRead {
@@ -64,7 +65,7 @@ class CachedRead {
       co_yield Batch();
       if (unread.empty()) continue;
       // Under the scan's own filter, these give what they would with no cache, be it an error.
-      const NarrowedRead direct(split_, unread, shard_->block_width(), newest_, split_.query);
+      const NarrowedRead direct(split_, unread, shard_->block_width(), {0, newest_ + 1}, split_.query);
       BatchStream pages = ReadPages(direct.reader(), es::ReadPath::kSource, *pit_);
       for (std::optional<Batch> batch = co_await pages; batch; batch = co_await pages) co_yield std::move(*batch);
     }
@@ -205,6 +206,7 @@ class CachedRead {
       request.columns.push_back(columns_[i]);
       request.numbers.push_back(numbers_[i]);
     }
+    if (pit_->id().empty()) request.head = shard_->FindHead(request.blocks[0].begin, request.numbers);
     return request;
   }
 
@@ -234,22 +236,22 @@ class CachedRead {
       for (size_t i = 0; i < columns_.size(); ++i) (*held)[columns_[i]] = std::exchange(slot.columns[i], std::nullopt);
       const auto documents = static_cast<size_t>(slot.block.documents);
       for (size_t begin = 0; begin < documents; begin += kBatchRows) {
-        offer_([&scan = scan_, &index = index_, held, documents, begin] {
-          return Output(scan, index, *held, documents, begin);
+        offer_([&scan = scan_, &index = index_, tests = tests_, held, documents, begin] {
+          return Output(scan, index, *tests, *held, documents, begin);
         });
       }
     }
     return unread;
   }
 
-  static Batch Output(const es::Scan& scan, const es::IndexScan& index, const BlockColumns& held, size_t documents,
-                      size_t begin) {
+  static Batch Output(const es::Scan& scan, const es::IndexScan& index, const ExprList& tests, const BlockColumns& held,
+                      size_t documents, size_t begin) {
     CompactRows rows(scan.columns.size(), documents, [&](size_t column) {
       const std::optional<CompactColumn>& compact = held[column];
       return compact ? *compact : CompactColumn(UniformColumn(scan, index, column, documents));
     });
     rows.KeepBetween(begin, std::min(begin + kBatchRows, documents));
-    for (const ExprPtr& conjunct : scan.conjuncts) rows.Filter(*conjunct);
+    for (const ExprPtr& test : tests) rows.Filter(*test);
     Batch batch{{}, rows.size()};
     for (size_t i = 0; batch.rows > 0 && i < scan.outputs.size(); ++i)
       batch.columns.push_back(rows.Get(scan.outputs[i]->column));
@@ -262,6 +264,7 @@ class CachedRead {
   ShardCaches& caches_;
   const ShardCaches::Key key_;
   const std::function<void(BlockJob)> offer_;
+  const std::shared_ptr<const ExprList> tests_ = std::make_shared<const ExprList>(GroupCheapTests(scan_.conjuncts));
   std::vector<size_t> columns_;  // those of the scan that differ from document to document
 
   std::shared_ptr<ServerContext> pit_;

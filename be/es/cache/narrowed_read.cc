@@ -6,12 +6,13 @@
 namespace trawl::be {
 namespace {
 
-es::Json QueryFor(std::span<const es::Block> blocks, int64_t block_width, int64_t newest) {
+es::Json QueryFor(std::span<const es::Block> blocks, int64_t block_width, es::SeqNoPage within) {
   std::vector<es::Json> runs;
   for (size_t first = 0, last = 0; last < blocks.size(); ++last) {
     const int64_t end = blocks[last].begin + block_width;
     if (last + 1 < blocks.size() && blocks[last + 1].begin == end) continue;
-    runs.push_back(es::SeqNoRange(blocks[std::exchange(first, last + 1)].begin, std::min(end, newest + 1)));
+    runs.push_back(es::SeqNoRange(std::max(blocks[std::exchange(first, last + 1)].begin, within.begin),
+                                  std::min(end, within.end)));
   }
   return es::AnyOf(std::move(runs));
 }
@@ -43,8 +44,8 @@ es::Scan Narrow(const es::IndexRead& whole, const es::Json& query, const std::ve
 }  // namespace
 
 NarrowedRead::NarrowedRead(const SplitReader& whole, std::span<const es::Block> blocks, int64_t block_width,
-                           int64_t newest, QueryState& query, const std::vector<size_t>* columns)
-    : scan_(Narrow(whole.read, QueryFor(blocks, block_width, newest), columns)),
+                           es::SeqNoPage within, QueryState& query, const std::vector<size_t>* columns)
+    : scan_(Narrow(whole.read, QueryFor(blocks, block_width, within), columns)),
       split_(whole.requests.split()),
       read_(scan_, scan_.indices[0]),
       reader_{read_, {read_, split_}, whole.client, whole.contexts, query, whole.node} {}

@@ -11,7 +11,7 @@ namespace trawl::be {
 class NarrowedRead {
  public:
   // Gives the scan's own rows. If `columns` are given, it gives those and then _seq_no, for every document.
-  NarrowedRead(const SplitReader& whole, std::span<const es::Block> blocks, int64_t block_width, int64_t newest,
+  NarrowedRead(const SplitReader& whole, std::span<const es::Block> blocks, int64_t block_width, es::SeqNoPage within,
                QueryState& query, const std::vector<size_t>* columns = nullptr);
   NarrowedRead(const NarrowedRead&) = delete;
   NarrowedRead& operator=(const NarrowedRead&) = delete;

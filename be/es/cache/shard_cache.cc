@@ -10,6 +10,7 @@ namespace trawl::be {
 
 ShardCache::~ShardCache() {
   for (const auto& [block, entry] : entries_) EraseColumns(entry);
+  EraseColumns(head_entry_);
 }
 
 // The newest documents have no gaps between them, whatever the older ones have, so the width is capped. But a server
@@ -56,6 +57,11 @@ bool ShardCache::Admit(const es::Census& census) {
     expected_.reset();
   }
   if (census.blocks != latest_.blocks) {
+    const auto last = latest_.blocks.empty() ? entries_.end() : entries_.find(latest_.blocks.back());
+    if (last != entries_.end() && !last->second.has_ties && !std::ranges::binary_search(census.blocks, last->first)) {
+      head_ = {last->first, latest_.newest};
+      EraseColumns(std::exchange(head_entry_, entries_.extract(last).mapped()));
+    }
     std::erase_if(entries_, [&](const auto& entry) {
       const bool is_gone = !std::ranges::binary_search(census.blocks, entry.first);
       if (is_gone) EraseColumns(entry.second);
@@ -79,11 +85,20 @@ void ShardCache::Expect(const es::Checkpoint& checkpoint) {
 }
 
 BlockColumns ShardCache::Find(const es::Block& block, const std::vector<size_t>& numbers) {
-  BlockColumns columns(numbers.size());
   const std::lock_guard lock(mutex_);
   const auto found = entries_.find(block);
-  for (size_t i = 0; found != entries_.end() && i < numbers.size(); ++i)
-    columns[i] = cache_.Find({found->second.owner, numbers[i]});
+  return found != entries_.end() ? ColumnsOf(found->second, numbers) : BlockColumns(numbers.size());
+}
+
+std::optional<ShardCache::Head> ShardCache::FindHead(int64_t block_begin, const std::vector<size_t>& numbers) {
+  const std::lock_guard lock(mutex_);
+  Head head{head_.block, head_.newest, ColumnsOf(head_entry_, numbers)};
+  return head.block.begin == block_begin && IsWhole(head.columns) ? std::optional(std::move(head)) : std::nullopt;
+}
+
+BlockColumns ShardCache::ColumnsOf(const Entry& entry, const std::vector<size_t>& numbers) {
+  BlockColumns columns(numbers.size());
+  for (size_t i = 0; i < numbers.size(); ++i) columns[i] = cache_.Find({entry.owner, numbers[i]});
   return columns;
 }
 
@@ -92,6 +107,7 @@ void ShardCache::Put(const es::Block& block, const std::vector<size_t>& numbers,
   const std::lock_guard lock(mutex_);
   Entry& entry = entries_[block];
 
+  entry.has_ties = has_ties;
   if (has_ties) EraseColumns(entry);
   for (size_t i = 0; i < numbers.size(); ++i) {
     if (const std::optional<CompactColumn>& column = columns[i]) cache_.Put({entry.owner, numbers[i]}, *column);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -18,6 +19,10 @@ class BlockFetch;
 
 // Some columns of one block, each with its rows in the order of _seq_no.
 using BlockColumns = std::vector<std::optional<CompactColumn>>;
+
+inline bool IsWhole(const BlockColumns& columns) {
+  return std::ranges::all_of(columns, [](const auto& column) { return column.has_value(); });
+}
 
 // What is known of one shard under one primary's term, and where its blocks' columns are in the cache. Thread-safe.
 class ShardCache {
@@ -49,6 +54,14 @@ class ShardCache {
 
   // Nothing for a column that is not held.
   BlockColumns Find(const es::Block& block, const std::vector<size_t>& numbers);
+  // What the last block was before it last changed. Mostly it has only grown, and then the rest is all that is fetched.
+  struct Head {
+    es::Block block;
+    int64_t newest;
+    BlockColumns columns;
+  };
+  // Nothing unless it is of that block, and has all of those columns.
+  std::optional<Head> FindHead(int64_t block_begin, const std::vector<size_t>& numbers);
   // `has_ties` says that documents share a _seq_no, so that their order holds for these columns alone.
   void Put(const es::Block& block, const std::vector<size_t>& numbers, const BlockColumns& columns, bool has_ties);
 
@@ -70,10 +83,12 @@ class ShardCache {
  private:
   struct Entry {
     uint64_t owner = ColumnCache::NewOwner();
+    bool has_ties = false;
     std::set<std::vector<size_t>> unreadable;
   };
 
   // The caller holds mutex_.
+  BlockColumns ColumnsOf(const Entry& entry, const std::vector<size_t>& numbers);
   void EraseColumns(const Entry& entry);
 
   ColumnCache& cache_;
@@ -83,6 +98,8 @@ class ShardCache {
   std::vector<std::string> names_;
   std::map<es::Block, Entry> entries_;
   es::Census latest_;
+  Head head_{};  // with no columns: they are those of head_entry_
+  Entry head_entry_;
   int64_t settled_below_ = 0;
   std::optional<es::Checkpoint> expected_;
   std::weak_ptr<BlockFetch> fetch_;

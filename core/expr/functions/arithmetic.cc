@@ -40,7 +40,11 @@ Signature DecimalProduct(Type a, Type b) {
     Fail(ErrorCode::kOutOfRange, "A product of {} and {} has more than {} digits after the point; round an operand",
          a.ToString(), b.ToString(), kMaxDecimalDigits);
   }
-  return UnalignedDecimals(a, b, DecimalType(a.integer_digits() + b.integer_digits(), a.scale + b.scale));
+  const Type result = DecimalType(a.integer_digits() + b.integer_digits(), a.scale + b.scale);
+  const auto narrow = [](Type type) { return DecimalType(type.integer_digits(), type.scale); };
+  const bool widens = result.physical() == Physical::kInt128 && narrow(a).physical() == Physical::kInt64 &&
+                      narrow(b).physical() == Physical::kInt64;
+  return widens ? Signature{{narrow(a), narrow(b)}, result} : UnalignedDecimals(a, b, result);
 }
 
 Signature Quotient(Arguments arguments) {
@@ -59,10 +63,15 @@ double CheckFinite(double value, std::string_view name) {
 // `overflows(a, b, &result)` is one of the compiler's checked operations.
 template <typename Plain, typename Overflows>
 auto Checked(std::string_view name, Overflows overflows) {
-  return [=](Arguments, Type type) {
+  return [=](Arguments arguments, Type type) {
     if (type == kDouble)
       return MakeKernel(type, [name](double a, double b) { return CheckFinite(Plain()(a, b), name); });
+    if (arguments[0]->type.physical() != type.physical())
+      return MakeKernel(type, [](int64_t a, int64_t b) { return Plain()(Int128{a}, Int128{b}); });
     return WithExact(type, [&]<typename T> {
+      // A DECIMAL is given room for every result, as far as its digits reach.
+      if (type.is_decimal() && type.precision < kMaxDecimalDigits)
+        return MakeKernel(type, [](T a, T b) { return Plain()(a, b); });
       return MakeKernel(type, [=, min = T(type.min_value()), max = T(type.max_value())](T a, T b) {
         T result = 0;
         if (overflows(a, b, &result) || result < min || result > max) FailOutOfRange(type, name);

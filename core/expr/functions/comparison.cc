@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/column/hash.h"
+#include "core/column/integer_set.h"
 #include "core/expr/build.h"
 #include "core/expr/coercion.h"
 #include "core/expr/functions/families.h"
@@ -54,7 +55,18 @@ class LiteralSet {
   bool has_null_ = false;
 };
 
+// Null unless they are integers that lie near each other.
+std::shared_ptr<const IntegerSet> AsIntegerSet(Arguments literals) {
+  if (literals[0]->type.physical() != Physical::kInt64 || std::ranges::any_of(literals, &Expr::is_null)) return nullptr;
+  ColumnBuilder values(literals[0]->type);
+  for (const ExprPtr& literal : literals) values.AppendValue(literal->value);
+  std::optional<IntegerSet> set = IntegerSet::Of(values.Finish());
+  return set ? std::make_shared<const IntegerSet>(std::move(*set)) : nullptr;
+}
+
 Kernel InKernel(Arguments arguments, Type) {
+  if (const auto integers = AsIntegerSet(arguments.subspan(1)))
+    return MakeKernel(kBoolean, [integers, &set = *integers](int64_t value) { return set.Contains(value); });
   return WithPhysical(arguments[0]->type, [&]<typename T> {
     const auto set = std::make_shared<const LiteralSet<T>>(arguments.subspan(1));
     return MakeKernel(kBoolean, [set](const T& value) { return set->Contains(value); });

@@ -157,6 +157,8 @@ Kernel FromIso8601Kernel(Arguments arguments, Type type) {
   });
 }
 
+Micros TimeOfDay(Micros time) { return (time - kMinDateTime) % kMicrosPerDay; }
+
 void AddParts(FunctionRegistry& registry) {
   const auto add = [&](const char* name, auto part) {
     registry.Add(name, {{kDateTimeMicros}, kInt},
@@ -166,15 +168,15 @@ void AddParts(FunctionRegistry& registry) {
   add("quarter", [](Micros time) { return (CivilTime::FromMicros(time).month + 2) / 3; });
   add("month", [](Micros time) { return CivilTime::FromMicros(time).month; });
   add("day", [](Micros time) { return CivilTime::FromMicros(time).day; });
-  add("hour", [](Micros time) { return CivilTime::FromMicros(time).hour; });
-  add("minute", [](Micros time) { return CivilTime::FromMicros(time).minute; });
-  add("second", [](Micros time) { return CivilTime::FromMicros(time).second; });
-  add("microsecond", [](Micros time) { return CivilTime::FromMicros(time).micro; });
+  add("hour", [](Micros time) { return TimeOfDay(time) / kMicrosPerHour; });
+  add("minute", [](Micros time) { return TimeOfDay(time) / kMicrosPerMinute % 60; });
+  add("second", [](Micros time) { return TimeOfDay(time) / kMicrosPerSecond % 60; });
+  add("microsecond", [](Micros time) { return TimeOfDay(time) % kMicrosPerSecond; });
   add("weekday", [](Micros time) { return Weekday(time); });
   add("dayofweek", [](Micros time) { return (Weekday(time) + 1) % 7 + 1; });
   add("dayofyear", [](Micros time) { return DayOfYear(time); });
   add("weekofyear", [](Micros time) { return WeekOfYear(time, 3).week; });
-  add("time_to_sec", [](Micros time) { return (time - StartOfPeriod(time, TimeUnit::kDay)) / kMicrosPerSecond; });
+  add("time_to_sec", [](Micros time) { return TimeOfDay(time) / kMicrosPerSecond; });
   add("to_days", [](Micros time) { return (time - kMinDateTime) / kMicrosPerDay; });
   registry.AddAlias("dayofmonth", "day");
 

@@ -58,6 +58,12 @@ double RoundFloating(double value, int digits, Rounding rounding) {
     if (rounding == Rounding::kTowardZero) return std::trunc(value) + 0.0;
     return (rounding == Rounding::kFloor ? std::floor(value) : std::ceil(value)) + 0.0;
   }
+  // Far from a tie, the error of scaling cannot change the way it goes.
+  const double factor =
+      digits > 0 && digits <= 15 ? static_cast<double>(static_cast<int64_t>(PowerOfTen(digits))) : HUGE_VAL;
+  const double halves = value * factor * 2;
+  if (std::abs(halves) < 1e12 && std::abs(halves - std::rint(halves)) > 1e-3)
+    return RoundFloating(halves / 2, 0, rounding) / factor;
   std::string text;
   AppendFloating(value, kDouble, text);
   const std::optional<Int128> kept = ParseDecimal(text, digits, rounding);
