@@ -76,6 +76,7 @@ struct Field {
   20: i64 indexed_length
   21: bool may_hide_values
   22: bool is_vetted
+  23: i64 witness
 }
 
 struct SummaryKey {

@@ -62,6 +62,8 @@ struct Field {
   bool may_hide_values = false;
   // No document below IndexScan::vetted_below has several.
   bool is_vetted = false;
+  // For the cache: it changes when a role begins or ceases to mask the values.
+  uint64_t witness = 0;
 
   bool operator==(const Field&) const = default;
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "core/base/error.h"
+#include "core/expr/bloom_filter.h"
 #include "core/expr/build.h"
 
 namespace trawl {
@@ -182,7 +183,7 @@ std::optional<Column> CallOnDictionary(const Expr& call, const std::vector<Colum
 
 Column EvaluateCall(const Expr& expr, const Rows& rows) {
   std::vector<Column> arguments;
-  if (expr.is_call("in")) {  // its list is in its kernel
+  if (expr.is_call("in") || expr.is_call(kBloomTest)) {  // its set is in its kernel
     arguments.push_back(EvaluateOn(*expr.children[0], rows));
   } else {
     arguments.reserve(expr.children.size());

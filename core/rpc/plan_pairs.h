@@ -65,6 +65,7 @@ void Pair(auto link, Is<es::Field> auto& ours, auto& sent) {
   link(ours.indexed_length, sent.indexed_length);
   link(ours.may_hide_values, sent.may_hide_values);
   link(ours.is_vetted, sent.is_vetted);
+  link(ours.witness, sent.witness);
 }
 
 void Pair(auto link, Is<es::Summary::Key> auto& ours, auto& sent) {

@@ -30,15 +30,16 @@ const std::map<std::string, SessionFunction>& SessionFunctions() {
     std::map<std::string, SessionFunction> all;
     const auto add = [&](std::initializer_list<const char*> names, auto value) {
       for (const char* name : names)
-        all[name] = {{0}, [value](const ExprList&, const SessionFacts& facts) { return value(facts); }};
+        all.insert({name, {{0}, [value](const ExprList&, const SessionFacts& facts) { return value(facts); }}});
     };
     const auto local_now = [](const ExprList& digits, const SessionFacts& facts) {
       return Timestamp(TimeZone::Named(facts.time_zone).ToWallClock(facts.now), digits);
     };
     for (const char* name : {"now", "current_timestamp", "localtime", "localtimestamp", "sysdate"})
-      all[name] = {{0, 1}, local_now};
-    all["utc_timestamp"] = {
-        {0, 1}, [](const ExprList& digits, const SessionFacts& facts) { return Timestamp(facts.now, digits); }};
+      all.insert({name, {{0, 1}, local_now}});
+    all.insert({"utc_timestamp", {{0, 1}, [](const ExprList& digits, const SessionFacts& facts) {
+                                    return Timestamp(facts.now, digits);
+                                  }}});
     add({"curdate", "current_date"}, [=](const SessionFacts& facts) { return MakeCast(local_now({}, facts), kDate); });
     add({"utc_date"}, [](const SessionFacts& facts) { return MakeCast(Timestamp(facts.now, {}), kDate); });
     add({"unix_timestamp"},

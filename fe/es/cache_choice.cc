@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "core/column/hash.h"
+#include "core/es/dsl.h"
 #include "core/es/requests.h"
 #include "core/es/search_predicate.h"
 #include "core/expr/build.h"
@@ -35,8 +37,7 @@ bool IsSteadyFilter(const es::Json& query) {
 
 bool IsCacheable(const es::Field& field, bool has_credentials) {
   // No mapping shows whether the user may still see a field that has none.
-  const bool may_be_unmapped =
-      field.kind == FieldKind::kSource || (field.kind == FieldKind::kJson && field.mapping_type != "nested");
+  const bool may_be_unmapped = field.kind == FieldKind::kSource || field.kind == FieldKind::kJson;
   const bool can_be_read = field.is_uniform() || field.kind == FieldKind::kId || field.kind == FieldKind::kSource ||
                            field.is_in_source() || field.has_doc_values || field.is_stored;
   return can_be_read && !field.is_computed && !(has_credentials && may_be_unmapped);
@@ -72,6 +73,28 @@ CacheHistory::IndexFacts FactsOf(const EsTableState& table, const es::Scan& all,
                                     EstimateScan(asker, all, all.indices[0].target, nullptr).document_bytes,
                                     AllowsPointInTime(asker, es::IndexRead(all, all.indices[0]))};
   });
+}
+
+// OpenSearch can mask the strings of a field for a role, which neither the mapping nor any count shows. So a column is
+// kept under the field's oldest value, as the user is now given it. Returns false if there is none to go by.
+bool AddWitnesses(const Asker& asker, es::IndexScan& index) {
+  std::vector<std::pair<es::Field*, Future<es::HttpReply>>> asked;
+  for (es::Field& field : index.fields) {
+    if (field.kind != FieldKind::kString) continue;
+    es::Json body = {
+        {"query", es::WithinIndex(index, es::Exists(field.name))}, {"size", 1}, {"track_total_hits", false}};
+    body["sort"] = es::Json::array({"_seq_no"});
+    body[field.is_in_source() ? "_source" : "docvalue_fields"] =
+        es::Json::array({field.is_in_source() ? field.source_path : field.name});
+    asked.emplace_back(&field, asker.Send(es::SearchRequest(index.target, {}, body)));
+  }
+  for (const auto& [field, reply] : asked) {
+    const es::Json hit =
+        asker.IfGiven(reply).value_or(es::Json::object()).value("/hits/hits/0"_json_pointer, es::Json::object());
+    if (hit.empty()) return false;
+    field->witness = HashBytes(hit.value(field->is_in_source() ? "_source" : "fields", es::Json()).dump());
+  }
+  return true;
 }
 
 bool MayPack(const EsOptions& options, const es::Scan& scan) {
@@ -156,6 +179,10 @@ bool TryToUseCache(const EsTableState& table, std::span<const Layout::Index* con
   if (has_credentials && !version.empty() &&
       table.index->Refresh(table.MakeAsker(), version, true)->definitions != table.layout->definitions)
     return false;
+  const bool may_be_masked = has_credentials && scan.server.product != es::ServerVersion::Product::kElasticsearch;
+  for (es::IndexScan& index : scan.indices) {
+    if (may_be_masked && !AddWitnesses(table.MakeAsker(), index)) return false;
+  }
   for (size_t i = 0; i < scan.indices.size(); ++i) {
     const double document_bytes = FactsOf(table, Unfiltered(scan, i), *indices[i]).document_bytes;
     es::IndexScan& index = scan.indices[i];

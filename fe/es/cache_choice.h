@@ -21,7 +21,7 @@ struct CacheCandidate {
 // Whether the cache is expected to pay. It is filled on the second use of some columns, so a lone query is not slowed.
 bool IsWorthCaching(const EsTableState& table, const CacheCandidate& candidate);
 
-// Has the scan read through the cache. Returns false, and does not, if the user's grants have changed meanwhile.
+// Has the scan read through the cache. Returns false, and does not, if it cannot be sure of the user's grants.
 bool TryToUseCache(const EsTableState& table, std::span<const Layout::Index* const> indices, es::Scan& scan);
 
 }  // namespace trawl::fe

@@ -1,5 +1,7 @@
 #include "fe/es/members.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "fe/es/schema.h"

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "core/exec/group_table.h"
+#include "core/expr/bloom_filter.h"
 #include "core/expr/build.h"
 #include "core/expr/evaluate.h"
 #include "fe/optimizer/rules.h"
@@ -12,9 +13,9 @@ namespace {
 using logical::Node;
 using logical::NodePtr;
 
-// An Elasticsearch scan costs so much more for each row that it is worth a larger side.
+// Where a row that is kept costs much, as from Elasticsearch, a larger side is worth it.
 constexpr double kMaxExpectedRows = 10'000;
-constexpr double kMaxExpectedRowsForLiveScan = 200'000;
+constexpr double kMaxExpectedRowsForCostlyScan = 200'000;
 constexpr size_t kMaxBytes = 32 << 20;
 constexpr size_t kMaxListedKeys = 20'000;
 // A scan is worth a further round of calls if it is this large, and this much larger than the other side.
@@ -24,25 +25,28 @@ constexpr double kLeastRatio = 20;
 struct KeyedScan {
   Node* scan;
   ExprPtr key;
+  bool is_far;  // its rows are grouped, sorted or sent on before they meet the join
 };
 
 // The scans that `key` comes from, where dropping their rows drops only those that they would become here.
-void FindScans(ExprPtr key, Node& node, std::vector<KeyedScan>& found) {
+void FindScans(ExprPtr key, Node& node, bool is_far, std::vector<KeyedScan>& found) {
   if (key->is_literal()) return;
-  if (node.As<logical::Scan>() != nullptr) return found.push_back({&node, key});
+  if (node.As<logical::Scan>() != nullptr) return found.push_back({&node, key, is_far});
   if (const auto* join = node.As<logical::Join>()) {
     const std::array is_never_padded = {!KeepsUnmatchedRight(join->kind),
                                         join->kind == JoinKind::kInner || join->kind == JoinKind::kRight};
     for (size_t side = 0; side < 2; ++side) {
       if (is_never_padded[side] && logical::UsesOnly(*key, node.inputs[side]->output_set()))
-        FindScans(key, *node.inputs[side], found);
+        FindScans(key, *node.inputs[side], is_far || side == 1, found);
     }
   } else if (const auto* all = node.As<logical::Union>()) {
     for (const NodePtr& input : node.inputs)
-      FindScans(logical::Rename(key, all->outputs, input->outputs()), *input, found);
+      FindScans(logical::Rename(key, all->outputs, input->outputs()), *input, true, found);
   } else {
     if (node.As<logical::Filter>() == nullptr) key = PassThrough(key, node);
-    if (key) FindScans(key, node.input(), found);
+    if (key)
+      FindScans(key, node.input(),
+                is_far || node.As<logical::Aggregate>() != nullptr || node.As<logical::Window>() != nullptr, found);
   }
 }
 
@@ -54,13 +58,14 @@ ExprPtr ExtremeOf(AggregateKind kind, const Column& values) {
 }
 
 // A test that `key` passes if it is one of the values.
-ExprPtr TestFor(const ExprPtr& key, const Column& values) {
+ExprPtr TestFor(const ExprPtr& key, const Column& values, bool is_for_server) {
   GroupTable groups(std::array{values.type()});
   groups.FindOrAdd({{values}, values.size()});
   const Column distinct = groups.TakeKeys().columns[0];
   if (distinct.size() > kMaxListedKeys)
     return MakeAnd({MakeCall(">=", {key, ExtremeOf(AggregateKind::kMin, distinct)}),
-                    MakeCall("<=", {key, ExtremeOf(AggregateKind::kMax, distinct)})});
+                    MakeCall("<=", {key, ExtremeOf(AggregateKind::kMax, distinct)}),
+                    is_for_server ? MakeBoolean(true) : MakeBloomTest(key, distinct)});
   ExprList keys;
   for (size_t row = 0; row < distinct.size(); ++row) {
     if (!distinct.IsNull(row)) keys.push_back(MakeLiteral(distinct.type(), distinct.ValueAt(row)));
@@ -104,11 +109,12 @@ class ScanNarrower {
       auto keys = logical::AsJoinKeys(*condition, small.output_set(), large.output_set());
       if (!keys || keys->first->type.is_json_text()) continue;
       std::vector<KeyedScan> found;
-      FindScans(keys->second, large, found);
-      for (const auto& [node, key] : found) {
+      FindScans(keys->second, large, false, found);
+      for (const auto& [node, key, is_far] : found) {
         auto* scan = node->As<logical::Scan>();
-        const bool pays = node->rows >= std::max(kLeastScanRows, kLeastRatio * small.rows) &&
-                          small.rows <= (scan->table->is_live() ? kMaxExpectedRowsForLiveScan : kMaxExpectedRows);
+        const bool pays =
+            node->rows >= std::max(kLeastScanRows, kLeastRatio * small.rows) &&
+            small.rows <= (scan->table->is_live() || is_far ? kMaxExpectedRowsForCostlyScan : kMaxExpectedRows);
         if (pays || is_forced_) targets.push_back({keys->first, key, scan});
       }
     }
@@ -119,7 +125,7 @@ class ScanNarrower {
   bool ReplaceByItsRows(NodePtr& node) {
     if (node->As<logical::Values>() != nullptr) return true;
     const auto max_rows =
-        static_cast<size_t>(2 * std::clamp(node->rows, kMaxExpectedRows, kMaxExpectedRowsForLiveScan));
+        static_cast<size_t>(2 * std::clamp(node->rows, kMaxExpectedRows, kMaxExpectedRowsForCostlyScan));
     const std::vector<logical::ColumnId> ids = node->outputs();
     std::vector<Type> types(ids.size());
     std::ranges::transform(ids, types.begin(), [&](logical::ColumnId id) { return columns_[id].type; });
@@ -143,11 +149,11 @@ class ScanNarrower {
     };
     // It is selective and quick, and so goes first if it cannot fail.
     ExprList& conjuncts = target.scan->conjuncts;
-    conjuncts.insert(
-        logical::ColumnUnderWidening(*target.scan_key) != nullptr ? conjuncts.begin() : conjuncts.end(),
-        values.rows.rows == 0
-            ? MakeBoolean(false)
-            : TestFor(target.scan_key, Evaluate(*RenumberColumns(target.small_key, position), values.rows)));
+    conjuncts.insert(logical::ColumnUnderWidening(*target.scan_key) != nullptr ? conjuncts.begin() : conjuncts.end(),
+                     values.rows.rows == 0
+                         ? MakeBoolean(false)
+                         : TestFor(target.scan_key, Evaluate(*RenumberColumns(target.small_key, position), values.rows),
+                                   target.scan->table->is_live()));
     conjuncts = SplitConjuncts(MakeAnd(conjuncts));
   }
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import weblogs
 from answers import DIGESTS
 from pair import DUCKDB_VERSION, Pair
-from timing import Report, Rows, milliseconds, same_rows
+from timing import Report, milliseconds, same_rows
 
 SHARDS = 4
 APPENDS_PER_SECOND = 2000
@@ -25,7 +25,8 @@ DUCKDB_TYPES = {"date": "TIMESTAMP", "integer": "INT", "long": "BIGINT", "double
 # Each is given a number from 1 to 99, so that no two runs ask the same.
 QUERIES: dict[str, Callable[[int], str]] = {
     "Count under two equality filters": lambda n: (
-        f"SELECT count(*) FROM {{}} WHERE status = {weblogs.STATUSES[-1 - n % 6]} AND method = '{weblogs.METHODS[-1 - n % 4]}'"
+        f"SELECT count(*) FROM {{}} WHERE status = {weblogs.STATUSES[-1 - n % 6]} "
+        f"AND method = '{weblogs.METHODS[-1 - n % 4]}'"
     ),
     "Count and sum by 50 groups": lambda n: (
         f"SELECT country, count(*), sum(bytes + {n}) FROM {{}} GROUP BY 1 ORDER BY 1"
@@ -148,7 +149,11 @@ class Bench(Pair):
 
     def appends(self) -> None:
         def median_time(name: str, table: str, pause: float, runs: int) -> float:
-            return statistics.median((time.sleep(pause), self.time_trawl(QUERIES[name], table))[1] for _ in range(runs))
+            times = []
+            for _ in range(runs):
+                time.sleep(pause)
+                times.append(self.time_trawl(QUERIES[name], table))
+            return statistics.median(times)
 
         headings = ("Query", "Quiet", "Appending", "Quiet, one a second", "Appending, one a second")
         self.report.table(f"Warm queries while {APPENDS_PER_SECOND:,} documents a second come: medians (ms)", *headings)
@@ -189,9 +194,7 @@ class Bench(Pair):
         pids = (file.read_text().strip() for file in self.arguments.cluster.glob("be*/be.pid"))
         peak = max(int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) for pid in pids) / 1024
         largest = float(max(held)[0]) / 2**20
-        print(
-            f"\nThe fullest cache holds {largest:.0f} of 1,024 MiB, and the largest backend has had {peak:.0f} MiB resident"
-        )
+        print(f"\nThe fullest cache holds {largest:.0f} of 1,024 MiB; a backend had at most {peak:.0f} MiB resident")
         self.report.hold(largest <= 1024, "the cache's budget")
 
 

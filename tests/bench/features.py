@@ -158,9 +158,17 @@ class Bench(Pair):
                 f"SELECT country, sum(bytes % {random.randrange(2, 99)}) FROM {table} GROUP BY 1"
             ),
         }
-        lookup_text = queries["A lookup by key in the index"]
-        lookup, select_one = lambda: self.trawl(lookup_text()), partial(self.trawl, "SELECT 1")
-        bare, ours, one = [median_time(work, 3000) for work in (search, lookup) * 2 + (select_one,)][2:]
+
+        def lookup() -> None:
+            self.trawl(queries["A lookup by key in the index"]())
+
+        for warm_up in (search, lookup):
+            median_time(warm_up, 3000)
+        bare, ours, one = (
+            median_time(search, 3000),
+            median_time(lookup, 3000),
+            median_time(lambda: self.trawl("SELECT 1"), 3000),
+        )
         self.report.table("Small statements: medians (ms)", "`SELECT 1`", "A lookup by key", "The bare HTTP request")
         self.report.row(*map(milliseconds, (one, ours, bare)))
         self.report.hold(one < 0.0002, "0.2 ms for SELECT 1")

@@ -99,7 +99,8 @@ class Bench(Pair):
         for column, wanted in LOOKUPS.items():
             keys = self.duckdb(f"SELECT {column} FROM lineitem USING SAMPLE {KEYS_PER_LOOKUP}")
             texts = [
-                f"SELECT {wanted} FROM lineitem WHERE {column} = {self.trawl.cursor.mogrify('%s', key)}" for key in keys
+                f"SELECT {wanted} FROM lineitem WHERE {column} = {self.client.cursor.mogrify('%s', key)}"
+                for key in keys
             ]
             self.duckdb(f"CREATE INDEX by_{column} ON lineitem ({column})")
             queries = {sql: sorted(self.duckdb(sql)) for sql in texts}

@@ -22,8 +22,11 @@ class Trawl:
 
 class Pair:
     def __init__(self, port: int, duckdb_file: Path | str = ":memory:") -> None:
-        self.trawl = Trawl(port)
+        self.client = Trawl(port)
         self.peer = duckdb.connect(duckdb_file)
+
+    def trawl(self, sql: str) -> Rows:
+        return self.client(sql)
 
     def duckdb(self, sql: str) -> Rows:
         return list(self.peer.execute(sql).fetchall())

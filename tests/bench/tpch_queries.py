@@ -67,7 +67,7 @@ class Bench(Pair):
         self.trawl(f"LOAD DATA LOCAL INFILE '{self.data}/{table}.tbl' INTO TABLE {table} FIELDS TERMINATED BY '|'")
 
     def time_query(self, script: str) -> tuple[float, float]:
-        """DuckDB's best time and Trawl's. The first run is of the query as it stands, and the others have other dates."""
+        """DuckDB's best time and Trawl's. The first run is of the query as it stands; others have other dates."""
         times = []
         for days in [0, *random.sample(range(-15, 15), self.arguments.runs)]:
             sql = shift_dates(script, days)

@@ -260,6 +260,13 @@ TEST_F(Cache, KeepsUsersApartAndFollowsTheirGrants) {
   proxy.SetHandler([&](const ProxyRequest& request) -> MaybeReply {
     if (request.Has("/_mapping") && grant == 2)
       return Altered(proxy, request, [](es::Json& body) { body["granted"]["mappings"]["properties"].erase("k"); });
+    if (grant == 3 && request.Has("/_search?")) {
+      const ProxyReply reply = proxy.Forward(request);
+      return request.Has("scripted_metric")
+                 ? Forbidden()
+                 : ProxyReply{reply.status, JoinWith(Split(reply.body, R"("k":"a")"), R"("k":"*")", std::identity())};
+    }
+    if (grant == 4) return std::nullopt;
     const bool is_first = request.headers.at("authorization") == "ApiKey first";
     return Restricted(request, grant == 1 ? R"({"terms":{"n":[8,9]}})"
                                : is_first ? R"({"terms":{"n":[1,4]}})"
@@ -274,6 +281,10 @@ TEST_F(Cache, KeepsUsersApartAndFollowsTheirGrants) {
   grant = 1;
   EXPECT_THAT(sql.Sorted("SELECT n, k FROM first"), ElementsAre("8 | a", "9 | a"));
   EXPECT_TRUE(IsCached("SELECT k FROM first"));
+  for (const auto& [masking, value] : {std::pair(4, "a"), {3, "*"}}) {
+    grant = masking;
+    EXPECT_EQ(sql.Text("SELECT DISTINCT k FROM first"), value);
+  }
   grant = 2;
   EXPECT_FALSE(IsCached("SELECT k FROM first"));
   EXPECT_THAT(sql.Sorted("SELECT n, k FROM first"), ElementsAre("1 | NULL", "4 | NULL"));

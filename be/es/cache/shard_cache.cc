@@ -28,9 +28,9 @@ int64_t ShardCache::BlockWidthFor(int64_t documents, int64_t range) {
 size_t ShardCache::NumberOf(const ColumnDef& column, const es::Field& field, const std::string& time_zone) {
   const bool depends_on_zone = field.kind == es::FieldKind::kDate || column.type.element().is_temporal();
   const es::Json identity = {
-      column.type.Pack(), column.nullable,        column.max_length, depends_on_zone ? time_zone : "",
-      field.name,         field.mapping_type,     field.source_path, field.date_syntax,
-      field.coerces,      field.ignores_malformed};
+      column.type.Pack(), column.nullable,         column.max_length, depends_on_zone ? time_zone : "",
+      field.name,         field.mapping_type,      field.source_path, field.date_syntax,
+      field.coerces,      field.ignores_malformed, field.witness};
   const std::lock_guard lock(mutex_);
   const auto [entry, is_new] = numbers_.try_emplace(identity.dump(), names_.size());
   if (is_new) names_.push_back(field.name);

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/column/hash.h"
 #include "core/column/integer_set.h"
+#include "core/expr/bloom_filter.h"
 #include "core/expr/build.h"
 #include "core/expr/coercion.h"
 #include "core/expr/functions/families.h"
@@ -95,6 +96,7 @@ void AddComparisonFunctions(FunctionRegistry& registry) {
   AddComparison<std::less_equal<>>(registry, "<=");
   AddComparison<std::greater<>>(registry, ">");
   AddComparison<std::greater_equal<>>(registry, ">=");
+  registry.Add(BloomTestFunction());
   registry.AddExpansion("<=>", {2}, NullSafeEquals);
   // Made by MakeOr alone, from literals of the operand's type.
   registry.Add({"in",
