@@ -15,9 +15,8 @@ uint64_t MaxWidth(size_t groups) { return std::max<uint64_t>(std::min<uint64_t>(
 
 }  // namespace
 
-bool GroupTable::TryToPlaceByValue(const Batch& batch) {
-  if (keys_.columns().size() > 1 || batch.columns[0].type().physical() != Physical::kInt64) return false;
-  range_ = range_.With(IntegerRange::Of(batch.columns[0]));
+bool GroupTable::TryToPlaceByValue(const Batch& batch, IntegerRange range) {
+  range_ = range_.With(range);
   const size_t groups = size() + batch.rows;
   if (groups * 2 <= slots_.size() || range_.empty()) return !by_value_.empty();
   const size_t places = std::max<size_t>(by_value_.size(), 1) - 1;
@@ -152,8 +151,13 @@ Selection GroupTable::FindOrAddByHash(const Batch& batch) {
 }
 
 Selection GroupTable::FindOrAdd(const Batch& batch) {
-  if (TryToPlaceByValue(batch)) return FindOrAddByValue(batch);
   const size_t key_count = keys_.columns().size();
+  if (key_count == 1 && batch.columns[0].type().physical() == Physical::kInt64) {
+    const IntegerRange range = IntegerRange::Of(batch.columns[0]);
+    if (batch.rows > 1 && range.width() == 0 && !batch.columns[0].may_have_nulls())
+      return {batch.rows, FindOrAdd(batch.Columns(0, 1).Slice(0, 1))[0]};
+    if (TryToPlaceByValue(batch, range)) return FindOrAddByValue(batch);
+  }
   size_t combinations = 1;
   for (size_t key = 0; key < key_count && combinations <= batch.rows; ++key)
     combinations *= batch.columns[key].value_count();

@@ -44,7 +44,7 @@ class GroupTable {
   // NULL's place is the last.
   size_t PlaceOf(int64_t value) const { return static_cast<uint64_t>(value) - first_value_; }
 
-  bool TryToPlaceByValue(const Batch& batch);
+  bool TryToPlaceByValue(const Batch& batch, IntegerRange range);
   Selection FindOrAddByValue(const Batch& batch);
   Selection FindOrAddByHash(const Batch& batch);
   template <typename OnEmptySlot, typename AfterRound>

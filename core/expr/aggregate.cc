@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/expr/aggregates/states.h"
@@ -10,6 +11,11 @@
 
 namespace trawl {
 namespace {
+
+struct FloatingSumRule;
+
+// From so many, doubles are added in any order, so that one addition need not wait for the last.
+constexpr size_t kManyRows = 1024;
 
 // Folds each group's values into a state with `Rule`, which has:
 //   Add(State&, const In&, bool is_first)  and  Emit(const State&, bool saw_any, ColumnBuilder&)
@@ -30,6 +36,12 @@ class Folder final : public Accumulator {
       const RowIndex group = groups.empty() ? 0 : groups[0];
       if constexpr (requires { rule_.AddPresent(states_[0], rows); }) {
         if (!values.may_have_nulls()) return rule_.AddPresent(states_[group], rows);
+      }
+      if constexpr (std::is_same_v<Rule, FloatingSumRule>) {
+        if (values.is_flat() && rows >= kManyRows && !values.may_have_nulls()) {
+          saw_any_[group] = true;
+          return rule_.Add(states_[group], std::reduce(view.values, view.values + rows), false);
+        }
       }
       State state = states_[group];  // locals, so that they stay in registers
       bool saw_any = saw_any_[group];

@@ -114,14 +114,17 @@ std::vector<double> GuessDistinct(const Asker& asker, const es::Scan& scan, cons
   std::vector<double> guesses(scan.outputs.size(), documents);
   es::Summary summary;
   for (const ExprPtr& output : scan.outputs) summary.keys.push_back({output->column});
-  Json body = {{"size", 0}, {"terminate_after", kCountedPerShard}, {"track_total_hits", true}};
+  Json body = {{"size", 0}, {"terminate_after", kCountedPerShard}, {"track_total_hits", false}};
   AskForGroups(scan, summary, body);
   if (!body.contains("aggs")) return guesses;
+  // The total of hits is no size of the sample: the server adds whole segments to it, which it has not read.
+  for (const Json asked = body["aggs"]; const auto& [name, aggregation] : asked.items())
+    body["aggs"][name + "_sampled"]["value_count"] = aggregation.at("cardinality");
   const std::optional<Json> reply = asker.IfGiven(asker.Send(es::SearchRequest(expression, {}, body)));
   if (!reply) return guesses;
 
-  const auto sampled = static_cast<double>(es::TotalHits(*reply));
   for (size_t i = 0; i < guesses.size(); ++i) {
+    const double sampled = reply->value(Json::json_pointer(fmt::format("/aggregations/{}_sampled/value", i)), 0.0);
     const double seen = reply->value(Json::json_pointer(fmt::format("/aggregations/{}/value", i)), sampled);
     constexpr double kLooksUnique = 0.97;  // the server's count is approximate
     if (seen >= kLooksUnique * sampled) continue;

@@ -23,6 +23,7 @@ using es::Shortcut;
 
 constexpr std::chrono::milliseconds kPatienceForCompleteness{1000};
 constexpr int64_t kMaxFirstRows = 10'000;
+constexpr size_t kMaxIndicesCountedUnasked = 16;
 // Past this many groups in the estimate's sample, a packed scan is cheaper than the server's buckets.
 constexpr double kMaxSampledGroups = 3000;
 
@@ -255,6 +256,12 @@ class EsScanPlanner {
   void DropIndicesWithoutMatch() {
     // An estimate costs a request, so it is made only if it can drop indices or sway a choice.
     if (scan_.indices.size() <= 1 || scan_.conjuncts.empty()) return;
+    const auto tests_nothing = [&](const es::IndexScan& index) {
+      return es::TranslateFilter(scan_, index).query == es::MatchAll();
+    };
+    if (std::ranges::all_of(scan_.indices, tests_nothing)) return;
+    // It would be the same search as the count, of the same shards.
+    if (summary_ && request_.outputs.empty() && scan_.indices.size() <= kMaxIndicesCountedUnasked) return;
     const std::vector<std::optional<int64_t>> matches = GetEstimate().matches;
     size_t kept = 0;
     for (size_t i = 0; i < matches.size(); ++i) {

@@ -20,6 +20,7 @@ from timing import Report, milliseconds, same_rows
 SHARDS = 4
 APPENDS_PER_SECOND = 2000
 COPIES = 10
+SERVER_WARM_UPS = 150
 DUCKDB_TYPES = {"date": "TIMESTAMP", "integer": "INT", "long": "BIGINT", "double": "DOUBLE"}
 
 # Each is given a number from 1 to 99, so that no two runs ask the same.
@@ -105,6 +106,9 @@ class Bench(Pair):
         self.report.table(
             f"Warm queries beside DuckDB {DUCKDB_VERSION}: medians (ms)", "Query", "DuckDB", "Trawl", "Times faster"
         )
+        for query in QUERIES.values():  # the server has just started, and has compiled none of its code
+            for _ in range(SERVER_WARM_UPS):
+                self.time_trawl(query, "weblogs")
         ratios = []
         for name, query in QUERIES.items():
             runs = [self.time_both(query, "weblogs") for _ in range(2 + 25 * self.arguments.runs)][2:]

@@ -22,6 +22,19 @@ TEST_F(LargeIndex, CostChoosesThePath) {
   EXPECT_THAT(profile("SELECT n, count(*) FROM t GROUP BY 1"), HasSubstr("path=packed"));
 }
 
+TEST_F(LargeIndex, JoinWithManyKeysSendsTheirRange) {
+  // Many segments, of which a sample that ends early reads only some.
+  server.Create("spread", 1, R"({"n":{"type":"long"}})");
+  for (int first = 1; first <= 440'000; first += 40'000)
+    server.Load("spread", first, first + 39'999, [](int n) { return fmt::format(R"({{"n":{}}})", n); });
+  CreateTable("spread");
+  sql.Run("CREATE TABLE some_keys AS SELECT n AS id FROM t WHERE n BETWEEN 1001 AND 22000");
+  const std::string query = "SELECT count(*), sum(n) FROM t JOIN some_keys ON n = id";
+  EXPECT_THAT(sql.Text("EXPLAIN ANALYZE " + query), testing::AllOf(HasSubstr(R"({"range":{"n":{"gte":1001}}})"),
+                                                                   HasSubstr(R"({"range":{"n":{"lte":22000}}})")));
+  EXPECT_EQ(sql.Text(query), "21000 | 241510500");
+}
+
 TEST_F(LargeIndex, LookupThatMeetsManyDocumentsGivesWayToAScan) {
   server.Create("surging", 2, R"({"n":{"type":"long"}})");
   const auto document = [](int) { return R"({"n":1})"; };

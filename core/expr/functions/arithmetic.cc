@@ -117,9 +117,18 @@ Kernel IntegerDivideKernel(Arguments arguments, Type type) {
   });
 }
 
-Kernel RemainderKernel(Arguments, Type type) {
+Kernel RemainderKernel(Arguments arguments, Type type) {
   if (type == kDouble) {
     return MakeKernel(type, [](double a, double b) { return b == 0 ? std::nullopt : std::optional(std::fmod(a, b)); });
+  }
+  const Int128 constant = arguments[1]->is_literal() && !arguments[1]->is_null() ? arguments[1]->value.integer() : 0;
+  if (type.physical() == Physical::kInt64 && constant > 0 && constant <= UINT32_MAX) {
+    // Within 32 bits, two multiplications do for the division: the first leaves the quotient's fraction.
+    const auto divisor = static_cast<int64_t>(constant);
+    return MakeKernel(type, [divisor, inverse = UINT64_MAX / divisor + 1](int64_t a) {
+      if (static_cast<uint64_t>(a) > UINT32_MAX) return a % divisor;
+      return static_cast<int64_t>((Int128{inverse * static_cast<uint64_t>(a)} * divisor) >> 64);
+    });
   }
   return WithExact(type, [type]<typename T> {
     return MakeKernel(type, [](T a, T b) { return b == 0 ? std::nullopt : std::optional<T>(b == -1 ? 0 : a % b); });
