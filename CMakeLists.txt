@@ -8,6 +8,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(TRAWL_PORTABLE "Build for any processor of this architecture, at some cost in speed" OFF)
 option(TRAWL_TESTS "Build the tests" ON)
+set(TRAWL_SANITIZERS "" CACHE STRING "What to pass to -fsanitize")
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)

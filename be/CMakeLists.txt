@@ -7,3 +7,6 @@ trawl_library(be_olap olap USES be_storage core_load core_rpc HIDES trawl_proto_
 trawl_library(be_load load USES core_exec core_load HIDES absl::flat_hash_map simdjson::simdjson)
 trawl_library(be_service service USES be_es be_exchange be_load be_olap HIDES PkgConfig::grpc trawl_thrift)
 trawl_daemon(trawl-be main.cc be_service)
+if(TRAWL_SANITIZERS MATCHES undefined)
+  target_compile_options(be_es PRIVATE -fno-sanitize=function) # Clang 14 cannot compile a coroutine with it
+endif()

@@ -12,6 +12,8 @@
 namespace trawl::be {
 namespace {
 
+constexpr int kLeastOpenFiles = 1024;
+
 struct Options {
   std::string host = "127.0.0.1";
   int heartbeat_port = 9050;
@@ -22,11 +24,13 @@ struct Options {
   int cache_megabytes = 1024;
   int max_requests_per_node = 8;
   int max_contexts_per_node = 32;
+  ResourceOptions resources;
 };
 
 void Serve(const Options& options) {
   const int workers =
       options.workers > 0 ? options.workers : static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+  RequireOpenFiles(kLeastOpenFiles, "");
   ColumnCache cache(static_cast<size_t>(options.cache_megabytes) << 20);
   TabletStore store(options.storage_root, cache, workers);
   const Upkeep upkeep(store);
@@ -35,7 +39,7 @@ void Serve(const Options& options) {
   EsServices es(cache, options.max_requests_per_node, options.max_contexts_per_node);
   rpc::ExchangeClient exchange;
   Scheduler scheduler(workers);
-  QueryRunner runner(scheduler, exchange, es, olap);
+  QueryRunner runner(options.resources.Open(static_cast<int64_t>(cache.budget())), scheduler, exchange, es, olap);
   const auto streams = MakeExchangeService(std::bind_front(&QueryRunner::ClaimStream, &runner));
   const auto replicas = MakeReplicaService(store);
   const DataServer data({options.host, options.brpc_port}, {streams.get(), replicas.get()});
@@ -57,7 +61,7 @@ int main(int argc, char** argv) {
   trawl::be::Options options;
   return trawl::RunDaemon(
       "be", argc, argv,
-      {
+      options.resources.AddedTo({
           {"bind_address", &options.host, "The address to listen on"},
           {"heartbeat_service_port", &options.heartbeat_port, "The port that ADD BACKEND names", 1, 65535},
           {"be_port", &options.be_port, "The port for plan fragments", 1, 65535},
@@ -68,6 +72,6 @@ int main(int argc, char** argv) {
            "Threads that run queries; 0 to share the cores with the other backends here", 0, 1024},
           {"es_max_requests_per_node", &options.max_requests_per_node, "Requests in flight to one search node"},
           {"es_max_contexts_per_node", &options.max_contexts_per_node, "Scrolls and points in time open on one node"},
-      },
+      }),
       [&] { trawl::be::Serve(options); });
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Times Trawl beside its peers, in one run, and checks every answer.
 #
-#   bench.sh [scan|queries|joins|metadata|cores|streaming|olap|tpch|tpch-search|cache|features]...
+#   bench.sh [scan|queries|joins|metadata|cores|streaming|olap|tpch|tpch-search|cache|features|overload]...
 #            [--documents N] [--runs N] [--tpch DIR]
 #
 # With no suite named, it runs all. It fails if an answer is wrong or a target is missed. The index and the TPC-H files
@@ -15,7 +15,7 @@ es_suites=() other_suites=() documents=2000000 runs=4 tpch="$TRAWL_CACHE_DIR/tpc
 while (($#)); do
   case "$1" in
     scan | queries | joins | metadata | cores | streaming) es_suites+=("$1") ;;
-    olap | tpch | tpch-search | cache | features) other_suites+=("$1") ;;
+    olap | tpch | tpch-search | cache | features | overload) other_suites+=("$1") ;;
     --documents) documents="${2:?}" && shift ;;
     --runs) runs="${2:?}" && shift ;;
     --tpch) tpch="$(realpath -m "${2:?}")" && shift ;;
@@ -24,7 +24,7 @@ while (($#)); do
   shift
 done
 if ((${#es_suites[@]} + ${#other_suites[@]} == 0)); then
-  es_suites=(scan queries joins metadata cores streaming) other_suites=(olap tpch tpch-search cache features)
+  es_suites=(scan queries joins metadata cores streaming) other_suites=(olap tpch tpch-search cache features overload)
 fi
 
 cluster="$(mktemp -d)" es=http://127.0.0.1:29200
@@ -59,6 +59,7 @@ for suite in "${other_suites[@]}"; do
     tpch-search) beside_duckdb tpch_queries.py --runs "$runs" "${on_tpch[@]}" --es "$es" ;;
     cache) beside_duckdb cache.py --runs "$runs" "${on_index[@]}" --cluster "$cluster" --data "$TRAWL_CACHE_DIR" ;;
     features) beside_duckdb features.py "${on_tpch[@]}" "${on_index[@]}" ;;
+    overload) beside_duckdb overload.py "${on_index[@]}" --cluster "$cluster" ;;
   esac || status=1
   opensearch stop
 done

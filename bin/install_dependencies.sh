@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
 # Installs the Debian 12 packages that are missing, with sudo unless run as root.
 #
-#   install_dependencies.sh [--lint]
+#   install_dependencies.sh [--lint|--clang]
 #
-# They cover building, running and testing; --lint adds the tools of bin/lint.sh.
+# They cover building, running and testing; --lint adds the tools of bin/lint.sh, and --clang the sanitizers and libFuzzer.
 set -euo pipefail
 # shellcheck source=bin/common.sh
 source "$(dirname "$0")/common.sh"
 
 packages=(
-  ca-certificates ccache cmake curl g++ mariadb-client mold ninja-build openssl pkg-config python3 python3-pymysql tzdata
+  ca-certificates ccache cmake curl etcd-server g++ mariadb-client mold ninja-build openssl pkg-config python3
+  python3-pymysql tzdata
   libabsl-dev libboost-dev libcli11-dev libcurl4-openssl-dev libfast-float-dev libfmt-dev libgrpc++-dev libjemalloc-dev
   libprotobuf-dev libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libthrift-dev libutf8proc-dev libxxhash-dev
   nlohmann-json3-dev protobuf-compiler protobuf-compiler-grpc thrift-compiler
@@ -19,6 +20,7 @@ packages=(
 case "${1:-}" in
   "") ;;
   --lint) packages+=(clang-format clang-tidy git jq mypy shellcheck) ;;
+  --clang) packages+=(clang libclang-rt-dev) ;;
   *) usage ;;
 esac
 

@@ -2,6 +2,7 @@
 # Runs a local OpenSearch node for the quick start, the tests and the benchmark.
 #
 #   opensearch.sh start|stop|destroy [--name NAME] [--host IP] [--port PORT] [--heap SIZE] [--set KEY=VALUE]...
+#   opensearch.sh signal [--name NAME] --signal SIGNAL
 #
 # A node keeps its data under its NAME until `destroy`. `start` returns once the node answers.
 set -euo pipefail
@@ -10,7 +11,7 @@ source "$(dirname "$0")/common.sh"
 
 version="${TRAWL_OPENSEARCH_VERSION:-2.19.1}"
 releases="${TRAWL_OPENSEARCH_RELEASES:-https://artifacts.opensearch.org/releases/core/opensearch}"
-action="${1:-}" name=local host=127.0.0.1 port=9200 heap=1g settings=()
+action="${1:-}" name=local host=127.0.0.1 port=9200 heap=1g signal=0 settings=()
 shift || usage
 while (($#)); do
   (($# >= 2)) || usage
@@ -19,6 +20,7 @@ while (($#)); do
     --host) host="$2" ;;
     --port) port="$2" ;;
     --heap) heap="$2" ;;
+    --signal) signal="$2" ;;
     --set) settings+=("-E$2") ;;
     *) usage ;;
   esac
@@ -71,6 +73,7 @@ transport.port: $((port + 100))
 path.data: $node/data
 path.logs: $node/logs
 cluster.routing.allocation.disk.threshold_enabled: false
+search.keep_alive_interval: 500ms
 YAML
   [[ "${settings[*]}" == *discovery.* ]] || settings+=(-Ediscovery.type=single-node)
   local as_user=()
@@ -100,6 +103,7 @@ start() {
 case "$action" in
   start) start ;;
   stop) stop_process "$node.pid" opensearch ;;
+  signal) ! is_running "$node.pid" opensearch || kill "-$signal" "$(cat "$node.pid")" ;;
   destroy) stop_process "$node.pid" opensearch && rm -rf "$node" ;;
   *) usage ;;
 esac

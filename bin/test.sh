@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, starts OpenSearch, and runs every test.
 #
-#   test.sh [CTEST_OPTION]...      such as: -R sql
+#   [TRAWL_PRESET=asan|tsan] test.sh [CTEST_OPTION]...      such as: -R sql
 #
 # The tests that depend on the server run once for each of TRAWL_TEST_OPENSEARCH_VERSIONS.
 set -euo pipefail
@@ -23,6 +23,11 @@ else
 fi
 
 opensearch() { "$TRAWL_HOME/bin/opensearch.sh" "$1" --name test --port "$port"; }
+# A daemon's report would otherwise go with its test's folder.
+reports="$TRAWL_BUILD_DIR/sanitizer-reports"
+rm -rf "$reports" && mkdir "$reports"
+export ASAN_OPTIONS="log_path=$reports/asan" UBSAN_OPTIONS="log_path=$reports/ubsan:print_stacktrace=1"
+export TSAN_OPTIONS="log_path=$reports/tsan:suppressions=$TRAWL_HOME/tests/tsan.supp"
 trap 'opensearch destroy' EXIT
 export TRAWL_TEST_ES="http://127.0.0.1:$port"
 only=()
@@ -35,3 +40,4 @@ for version in "${versions[@]}"; do
   only=(--label-regex each-server)
   ctest_options+=(--no-tests=ignore)
 done
+rmdir "$reports" 2>/dev/null || die "a sanitizer has left reports in $reports"

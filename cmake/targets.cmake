@@ -28,7 +28,10 @@ endfunction()
 function(trawl_daemon name source)
   add_executable(${name} ${source} $<TARGET_OBJECTS:trawl_cpu_check>)
   trawl_configure(${name})
-  target_link_libraries(${name} PRIVATE ${ARGN} PkgConfig::jemalloc)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  if(NOT TRAWL_SANITIZERS) # which bring their own allocator
+    target_link_libraries(${name} PRIVATE PkgConfig::jemalloc)
+  endif()
 endfunction()
 
 # `generated` builds only the RPC and record sources, which is all that the linter needs.

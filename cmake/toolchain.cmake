@@ -17,3 +17,8 @@ add_compile_options(-ffp-contract=off)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT TRAWL_PORTABLE)
   add_compile_options(-march=x86-64-v3 -mpclmul)
 endif()
+
+if(TRAWL_SANITIZERS)
+  add_compile_options(-fsanitize=${TRAWL_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${TRAWL_SANITIZERS})
+endif()

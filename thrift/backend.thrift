@@ -24,8 +24,9 @@ exception Failure {
 
 // On heartbeat_service_port.
 service HeartbeatService {
-  // Renews the leases of these queries. A backend drops a query whose lease has run out.
-  BackendStatus Beat(1: list<string> query_ids)
+  // Renews the leases of these queries. A backend drops a query whose lease has run out, and cuts short
+  // those of a frontend whose connection closes. `frontend` is a number that its process has drawn.
+  BackendStatus Beat(1: i64 frontend, 2: list<string> query_ids)
 }
 
 // On be_port.
@@ -44,7 +45,10 @@ service BackendService {
   // A backend that holds another cluster's replicas refuses the calls that name `cluster`. A schema is a stored.Schema.
   list<tablets.ReplicaStatus> ListReplicas(1: i64 cluster) throws (1: Failure failure)
   void CreateReplicas(1: i64 cluster, 2: list<i64> ids, 3: binary schema) throws (1: Failure failure)
-  void DropReplicas(1: i64 cluster, 2: list<i64> ids) throws (1: Failure failure)
+  // A decision to drop may arrive after a replica has been placed here again. So a move first raises the backend's
+  // fence to a new id of the catalog, and a drop does nothing unless it was decided at a later one.
+  void RaiseFence(1: i64 cluster, 2: i64 id) throws (1: Failure failure)
+  void DropReplicas(1: i64 cluster, 2: list<i64> ids, 3: i64 decided_at) throws (1: Failure failure)
   void SetSchema(1: list<i64> ids, 2: binary schema, 3: bool waits_for_indexes) throws (1: Failure failure)
   tablets.CopyResult CopyReplica(1: i64 cluster, 2: plan.TabletVersion wanted, 3: plan.Address source)
       throws (1: Failure failure)

@@ -45,6 +45,7 @@ struct Connection {
   12: string client_certificate
   13: string client_key
   14: i64 timeout_ms
+  15: i64 keep_alive_seconds
 }
 
 struct ServerVersion {
@@ -170,6 +171,7 @@ struct OlapScan {
 struct WriteTablet {
   1: i64 id
   2: list<i64> backends
+  3: i64 newcomer
 }
 
 struct WritePartition {
@@ -355,6 +357,7 @@ struct Task {
   3: Fragment fragment
   4: Assignment assignment
   5: bool is_whole_query
+  6: i64 frontend
 }
 
 struct EarlyResult {

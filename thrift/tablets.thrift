@@ -9,6 +9,7 @@ struct ReplicaStatus {
   5: i64 rows
   6: i64 bytes
   7: i64 rowsets
+  8: bool is_damaged
 }
 
 struct CommitTablet {

@@ -10,10 +10,11 @@ namespace trawl::be {
 
 // What every way of reading one split needs. It outlives the streams made from it.
 struct SplitReader {
-  // Counts the request, and `Received` its reply, in the query's profile.
-  Future<es::HttpReply> Send(const es::Request& request) const {
+  // These count requests, and `Received` a reply, in the query's profile.
+  Future<es::HttpReply> Send(const es::Request& request) const { return Counted(client.Send(request)); }
+  Future<es::HttpReply> Counted(Future<es::HttpReply> reply) const {
     query.profile().Add(node, "requests", 1);
-    return client.Send(request);
+    return reply;
   }
   void Received(const es::HttpReply& reply) const { query.profile().Add(node, kBytesCounter, std::ssize(reply.body)); }
 
@@ -21,6 +22,7 @@ struct SplitReader {
   es::SplitRequests requests;
   es::Client client;
   ContextLimiter& contexts;
+  ContextKeeper& keeper;
   QueryState& query;
   int node;
 };
@@ -37,11 +39,12 @@ BatchStream ReadScroll(const SplitReader& split, es::ReadPath path);
 // live shard, and fails if a write has changed the result meanwhile.
 BatchStream ReadRanges(const SplitReader& split, es::ReadPath path, es::ServerVersion::Product point_in_time);
 
-// The steps of that. The first stands for no point in time, and the second yields nothing.
-std::shared_ptr<ServerContext> LiveShard(const SplitReader& split);
+// The steps of that. The first yields nothing. Given a `product`, the second goes on under a new point in time if it
+// loses this one, provided that has the very same documents.
 BatchStream OpenPointInTime(const SplitReader& split, es::ServerVersion::Product product,
                             std::shared_ptr<ServerContext>& pit);
-BatchStream ReadPages(const SplitReader& split, es::ReadPath path, ServerContext& pit);
+BatchStream ReadPages(const SplitReader& split, es::ReadPath path, std::shared_ptr<ServerContext> pit,
+                      std::optional<es::ServerVersion::Product> product = std::nullopt);
 
 inline bool IsAboutValue(const Error& error) {
   return !error.column().empty() || error.code() == ErrorCode::kSeveralValues;

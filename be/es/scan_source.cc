@@ -193,6 +193,7 @@ class EsScanner::SplitSource final : public Source {
                                  {*read_, split},
                                  client_.Preferring(split.node_url).Seeing(shared_->scan->has_frozen_index),
                                  shared_->services.contexts,
+                                 shared_->services.keeper,
                                  *shared_->query,
                                  shared_->node},
                      shared_->services, shared_->jobs);

@@ -8,6 +8,7 @@
 
 #include "be/es/cache/shard_caches.h"
 #include "be/es/context_limiter.h"
+#include "be/es/server_context.h"
 #include "core/es/http_client.h"
 #include "core/es/scan.h"
 #include "core/exec/operator.h"
@@ -34,6 +35,7 @@ struct EsServices {
   ShardCaches caches;
   ContextLimiter contexts;
   es::HttpClient http;
+  ContextKeeper keeper;
   RefusalMemory refusals;
 };
 

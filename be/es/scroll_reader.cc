@@ -9,23 +9,24 @@ namespace trawl::be {
 
 BatchStream ReadScroll(const SplitReader& split, es::ReadPath path) {
   const Future<ContextLimiter::Permit> permit = split.contexts.Acquire(split.client.first_choice());
-  ServerContext scroll(split.client, co_await permit, "_scroll_id", es::SplitRequests::CloseScroll);
+  ContextLimiter::Permit permitted = co_await permit;
+  const ServerContext scroll(
+      split.client, std::move(permitted),
+      {"_scroll_id", es::SplitRequests::CloseScroll,
+       std::bind_front(es::SplitRequests::ContinueScroll, split.client.connection().keep_alive_seconds), true},
+      split.requests.OpenScroll(path), split.keeper);
   HitsDecoder decoder(split.read, path, split.client);
-  const auto ask_for_more = [&] { scroll.Expect(split.Send(es::SplitRequests::ContinueScroll(scroll.id()))); };
   const es::IndexScan& index = split.read.index();
-
-  scroll.Expect(split.Send(split.requests.OpenScroll(path)));
   std::optional<int64_t> total;
   int64_t received = 0;
   while (true) {
-    es::HttpReply reply = co_await scroll.expected();
-    scroll.Received(reply);
+    const Future<es::HttpReply> expected = split.Counted(scroll.TakeReply());
+    es::HttpReply reply = co_await expected;
     split.Received(reply);
     if (received > 0 && reply.status == 404) {
-      Fail(ErrorCode::kSourceFailed, "The scroll over index {} was lost: it expired, or its shard has gone",
-           index.name);
+      Fail(ErrorCode::kSourceLost, "The scroll over index {} was lost: it expired, or its shard has gone", index.name);
     }
-    if (total && received + index.page_rows < *total && reply.status == 200) ask_for_more();
+    if (total && received + index.page_rows < *total && reply.status == 200) scroll.ReadAhead();
 
     const HitsPage page = decoder.Decode(reply);
     reply = {};
@@ -36,7 +37,7 @@ BatchStream ReadScroll(const SplitReader& split, es::ReadPath path) {
     if (is_last && total && received != *total) {
       Fail(ErrorCode::kSourceFailed, "The scroll over index {} gave {} of {} documents", index.name, received, *total);
     }
-    if (!is_last && !scroll.is_expecting()) ask_for_more();
+    if (!is_last) scroll.ReadAhead();
     co_yield ScanOutput(split.read, page.documents);
     if (is_last) co_return;
   }

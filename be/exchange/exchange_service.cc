@@ -12,7 +12,12 @@ using rpc::Tag;
 struct Call : std::enable_shared_from_this<Call> {
   void Pump() {
     wire::FetchReply reply;
-    const Poll poll = stream->Pop(*reply.mutable_batch(), [self = shared_from_this()] { self->Pump(); });
+    Poll poll = Poll::kDone;
+    try {
+      poll = stream->Pop(*reply.mutable_batch(), [self = shared_from_this()] { self->Pump(); });
+    } catch (const std::exception& error) {
+      return FinishWith(Error::From(error));
+    }
     if (poll == Poll::kReady) {
       writer.Write(reply, Tag([self = shared_from_this()](bool ok) { ok ? self->Pump() : self->stream->Close(); }));
     } else if (poll == Poll::kDone && stream->query().is_aborted()) {

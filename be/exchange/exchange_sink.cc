@@ -97,7 +97,8 @@ OutputStreams MakeOutputStreams(const plan::Task& task, const std::shared_ptr<Qu
   const int producers = HasStreamsByDriver(task) ? 1 : task.assignment.drivers;
   OutputStreams streams;
   for (int i = 0; i < task.assignment.output_streams; ++i) {
-    streams.push_back(std::make_shared<OutputStream>(query, producers, task.fragment.output != plan::Output::kShared));
+    streams.push_back(std::make_shared<OutputStream>(query, task.fragment.root.id, producers,
+                                                     task.fragment.output != plan::Output::kShared));
     query->OnAbort([weak = std::weak_ptr(streams.back())] {
       if (const std::shared_ptr<OutputStream> stream = weak.lock()) stream->WakeConsumer();
     });

@@ -18,9 +18,14 @@ Poll OutputStream::HasRoom() {
 void OutputStream::Push(std::string batch) {
   std::unique_lock lock(mutex_);
   if (is_closed_) return;
-  if (!is_bounded_) query_->memory()->Charge(batch.size());
-  bytes_ += batch.size();
-  batches_.push_back(std::move(batch));
+  if (!is_bounded_ && spiller_.ShouldSpill(bytes_ + batch.size())) {
+    if (!spilled_) spilled_.emplace(spiller_);
+    batches_.emplace_back(spilled_->Write(batch));
+  } else {
+    if (!is_bounded_) query_->memory()->Charge(batch.size());
+    bytes_ += batch.size();
+    batches_.emplace_back(std::move(batch));
+  }
   lock.unlock();
   WakeConsumer();
 }
@@ -39,9 +44,14 @@ Poll OutputStream::Pop(std::string& batch, const Waker& waker) {
     consumer_waker_ = waker;
     return Poll::kBlocked;
   }
-  const bool was_full = bytes_ >= kFullBytes;
-  batch = std::move(batches_.front());
+  auto front = std::move(batches_.front());
   batches_.pop_front();
+  if (const auto* extent = std::get_if<SpillFile::Extent>(&front)) {
+    batch = spilled_->Read(*extent);
+    return Poll::kReady;
+  }
+  const bool was_full = bytes_ >= kFullBytes;
+  batch = std::move(std::get<std::string>(front));
   bytes_ -= batch.size();
   if (!is_bounded_) query_->memory()->Release(batch.size());
   if (was_full && bytes_ < kFullBytes) WakeProducers(lock);

@@ -57,21 +57,22 @@ olap::CopyResult ReplicaClient::Copy(const Address& source, const olap::TabletVe
   request.set_copy_id(BlobStore::NewId());
   request.set_tablet(wanted.tablet);
   request.set_version(wanted.version);
-  const auto ask = [&](auto start) {
-    Reply reply = Call(*channels_, source, start, request, request.size()).Take();
+  const auto ask = [&](auto start, size_t bytes) {
+    Reply reply = Call(*channels_, source, start, request, bytes).Take();
     if (reply.failure) throw Error(*reply.failure);
     return std::move(reply.data);
   };
 
   int64_t copied_bytes = 0;
-  Manifest manifest = Manifest::Decode(ask(&Stub::AsyncDescribe), [&](const std::string& id, size_t size) {
-    if (BlobPtr held = store.blobs().Find(id)) return held;
-    BlobStore::Writer writer(store.blobs(), id);
+  Manifest manifest = Manifest::Decode(ask(&Stub::AsyncDescribe, 0), [&](const std::string& id, size_t size) {
+    BlobPtr held = store.blobs().Find(id);
+    if (held && !held->is_damaged()) return held;
+    BlobStore::Writer writer(store.blobs(), id, held && held->is_file());
     request.set_blob(id);
     for (size_t offset = 0; offset < size; offset += kPieceBytes) {
       request.set_offset(offset);
       request.set_size(std::min(kPieceBytes, size - offset));
-      writer.Append(ask(&Stub::AsyncReadBlob));
+      writer.Append(ask(&Stub::AsyncReadBlob, offset == 0 ? size : request.size()));
     }
     copied_bytes += static_cast<int64_t>(size);
     return writer.Finish();

@@ -75,6 +75,8 @@ class ReplicaService final : public rpc::AsyncService {
     const BlobPtr blob = store_.blobs().Find(request.blob());
     if (!blob || request.offset() > blob->size() || request.size() > blob->size() - request.offset())
       Fail(ErrorCode::kOther, "It no longer has blob {}", Abbreviate(request.blob()));
+    // Damage must not spread. What is not a file is guarded by the database's checksums.
+    if (request.offset() == 0 && blob->is_file()) Segment(blob).Verify();
     return blob->Read(request.offset(), request.size());
   }
 

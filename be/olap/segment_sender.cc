@@ -16,7 +16,9 @@ void SegmentSender::CheckMajority(const olap::Write::Tablet& tablet) const {
 
 void SegmentSender::Send(const olap::Write::Tablet& tablet, const ReplicaClient::Segment& segment) {
   CheckMajority(tablet);
-  for (const int64_t backend : tablet.backends) {
+  std::vector<int64_t> backends = tablet.backends;
+  if (tablet.newcomer != 0) backends.push_back(tablet.newcomer);
+  for (const int64_t backend : backends) {
     if (!IsUsable(backend)) continue;
     in_flight_.push_back({&tablet, backend, segment.bytes.size(), client_.Stage(write_.backends.at(backend), segment)});
     bytes_in_flight_ += segment.bytes.size();

@@ -122,7 +122,7 @@ class TabletWriter final : public Operator {
     if (!held.sort) {
       std::vector<SortKey> order = (deletes ? identity_ : staged_).order();
       if (!deletes) order.erase(order.end() - 2);  // the transaction is the same in all, and would only slow the sort
-      held.sort = MakeSort((deletes ? identity_ : staged_).types(), std::move(order), kNoLimit, query_);
+      held.sort = MakeSort((deletes ? identity_ : staged_).types(), order, kNoLimit, {query_});
     }
     Batch some = rows.size() == batch.rows ? batch : batch.Take(Share(std::move(rows)));
     const size_t bytes = some.PlainBytes();

@@ -67,10 +67,17 @@ class BackendHandler final : public wire::BackendServiceIf {
     });
   }
 
-  void DropReplicas(int64_t cluster, const Ids& tablets) override {
+  void RaiseFence(int64_t cluster, int64_t id) override {
     Answer([&] {
       store_.CheckCluster(cluster);
-      store_.Drop(tablets);
+      store_.RaiseFence(id);
+    });
+  }
+
+  void DropReplicas(int64_t cluster, const Ids& tablets, int64_t decided_at) override {
+    Answer([&] {
+      store_.CheckCluster(cluster);
+      store_.Drop(tablets, decided_at);
     });
   }
 

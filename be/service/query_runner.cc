@@ -14,8 +14,14 @@
 
 namespace trawl::be {
 
-QueryRunner::QueryRunner(Scheduler& scheduler, rpc::ExchangeClient& exchange, EsServices& es, const OlapServices& olap)
-    : scheduler_(scheduler), exchange_(exchange), es_(es), olap_(olap), reaper_(std::chrono::seconds(1), [this] {
+QueryRunner::QueryRunner(QueryResources resources, Scheduler& scheduler, rpc::ExchangeClient& exchange, EsServices& es,
+                         const OlapServices& olap)
+    : resources_(std::move(resources)),
+      scheduler_(scheduler),
+      exchange_(exchange),
+      es_(es),
+      olap_(olap),
+      reaper_(std::chrono::milliseconds(200), [this] {
         DropLeasedUntil(Clock::now(), {ErrorCode::kBackendLost, "A backend stopped hearing from the frontend"});
       }) {}
 
@@ -23,7 +29,8 @@ std::optional<plan::EarlyResult> QueryRunner::Start(const plan::Task& task) {
   std::unique_lock lock(mutex_);
   if (is_shut_down_) Fail(ErrorCode::kBackendLost, "The backend is shutting down");
   Query& query = queries_[task.query_id];
-  if (!query.state) query.state = std::make_shared<QueryState>(task.query_id, task.memory_limit);
+  if (!query.state) query.state = std::make_shared<QueryState>(task.query_id, task.memory_limit, resources_);
+  query.frontend = task.frontend;
   query.lease_end = Clock::now() + QueryState::kLease;
   if (query.outputs.contains(task.fragment.id)) return std::nullopt;
   const std::shared_ptr<QueryState> state = query.state;
@@ -128,6 +135,14 @@ void QueryRunner::Renew(const std::vector<std::string>& query_ids) {
   for (const std::string& id : query_ids) {
     if (const auto query = queries_.find(id); query != queries_.end())
       query->second.lease_end = Clock::now() + QueryState::kLease;
+  }
+}
+
+void QueryRunner::Doubt(int64_t frontend) {
+  constexpr std::chrono::milliseconds kOverOneHeartbeat{1400};
+  const std::lock_guard lock(mutex_);
+  for (auto& [id, query] : queries_) {
+    if (query.frontend == frontend) query.lease_end = std::min(query.lease_end, Clock::now() + kOverOneHeartbeat);
   }
 }
 

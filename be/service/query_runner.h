@@ -24,7 +24,8 @@ struct OlapServices {
 // The queries that run on this backend. Thread-safe.
 class QueryRunner {
  public:
-  QueryRunner(Scheduler& scheduler, rpc::ExchangeClient& exchange, EsServices& es, const OlapServices& olap);
+  QueryRunner(QueryResources resources, Scheduler& scheduler, rpc::ExchangeClient& exchange, EsServices& es,
+              const OlapServices& olap);
 
   std::optional<plan::EarlyResult> Start(const plan::Task& task);
   // Hands a stream to its one consumer. Fails if there is no such stream.
@@ -36,6 +37,8 @@ class QueryRunner {
   Profile Close(const std::string& query_id);
   // A query that is not renewed is dropped, so that a dead frontend leaves nothing behind.
   void Renew(const std::vector<std::string>& query_ids);
+  // The frontend has probably died, so its queries are dropped unless its very next heartbeat comes.
+  void Doubt(int64_t frontend);
   // Stops every query, and starts no more.
   void ShutDown();
 
@@ -50,6 +53,7 @@ class QueryRunner {
     std::map<int, OutputStreams> outputs;  // by fragment
     std::shared_ptr<TextFeed> feed;        // made when first wanted
     Clock::time_point lease_end;
+    int64_t frontend = 0;
   };
 
   // The caller holds mutex_.
@@ -58,6 +62,7 @@ class QueryRunner {
   bool StartDrivers(const plan::Task& task, const std::shared_ptr<QueryState>& state, const OutputStreams& streams);
   void DropLeasedUntil(Clock::time_point time, const Error& reason);
 
+  const QueryResources resources_;
   Scheduler& scheduler_;
   rpc::ExchangeClient& exchange_;
   EsServices& es_;

@@ -18,11 +18,17 @@ namespace {
 
 namespace thrift = apache::thrift;
 
+// Each connection has a handler of its own, for as long as it is open.
 class HeartbeatHandler final : public wire::HeartbeatServiceIf {
  public:
   HeartbeatHandler(rpc::BackendStatus status, QueryRunner& runner) : status_(std::move(status)), runner_(runner) {}
 
-  void Beat(wire::BackendStatus& reply, const std::vector<std::string>& query_ids) override {
+  HeartbeatHandler(const HeartbeatHandler&) = delete;
+  HeartbeatHandler& operator=(const HeartbeatHandler&) = delete;
+  ~HeartbeatHandler() override { runner_.Doubt(frontend_); }
+
+  void Beat(wire::BackendStatus& reply, int64_t frontend, const std::vector<std::string>& query_ids) override {
+    frontend_ = frontend;
     runner_.Renew(query_ids);
     reply.version = status_.version;
     reply.be_port = status_.be_port;
@@ -37,6 +43,14 @@ class HeartbeatHandler final : public wire::HeartbeatServiceIf {
  private:
   const rpc::BackendStatus status_;
   QueryRunner& runner_;
+  int64_t frontend_ = 0;
+};
+
+struct Processors final : thrift::TProcessorFactory {
+  explicit Processors(std::function<std::shared_ptr<thrift::TProcessor>()> make) : make(std::move(make)) {}
+  std::shared_ptr<thrift::TProcessor> getProcessor(const thrift::TConnectionInfo&) override { return make(); }
+
+  const std::function<std::shared_ptr<thrift::TProcessor>()> make;
 };
 
 struct BufferedTransports final : thrift::transport::TTransportFactory {
@@ -56,8 +70,10 @@ struct ListenSignal final : thrift::server::TServerEventHandler {
 
 class ThriftServices::Server {
  public:
-  Server(const Address& address, std::string_view setting, const std::shared_ptr<thrift::TProcessor>& processor)
-      : server_(processor, std::make_shared<thrift::transport::TServerSocket>(address.host, address.port),
+  Server(const Address& address, std::string_view setting,
+         std::function<std::shared_ptr<thrift::TProcessor>()> make_processor)
+      : server_(std::make_shared<Processors>(std::move(make_processor)),
+                std::make_shared<thrift::transport::TServerSocket>(address.host, address.port),
                 std::make_shared<BufferedTransports>(), std::make_shared<thrift::protocol::TBinaryProtocolFactory>()) {
     const auto signal = std::make_shared<ListenSignal>();
     std::future<void> is_listening = signal->is_listening.get_future();
@@ -87,12 +103,12 @@ class ThriftServices::Server {
 ThriftServices::ThriftServices(const Address& heartbeat, const rpc::BackendStatus& status, QueryRunner& runner,
                                const OlapServices& olap) {
   thrift::GlobalOutput.setOutputFunction([](const char* message) { LogInfo("Thrift: {}", message); });
-  backend_ =
-      std::make_unique<Server>(Address{heartbeat.host, status.be_port}, "be_port",
-                               std::make_shared<wire::BackendServiceProcessor>(MakeBackendHandler(runner, olap)));
-  heartbeat_ = std::make_unique<Server>(
-      heartbeat, "heartbeat_service_port",
-      std::make_shared<wire::HeartbeatServiceProcessor>(std::make_shared<HeartbeatHandler>(status, runner)));
+  backend_ = std::make_unique<Server>(Address{heartbeat.host, status.be_port}, "be_port", [&runner, olap] {
+    return std::make_shared<wire::BackendServiceProcessor>(MakeBackendHandler(runner, olap));
+  });
+  heartbeat_ = std::make_unique<Server>(heartbeat, "heartbeat_service_port", [&runner, status] {
+    return std::make_shared<wire::HeartbeatServiceProcessor>(std::make_shared<HeartbeatHandler>(status, runner));
+  });
 }
 
 ThriftServices::~ThriftServices() = default;

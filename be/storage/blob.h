@@ -22,9 +22,12 @@ class Blob {
   bool is_file() const { return !file_.empty(); }
   std::string name() const { return is_file() ? file_.string() : id_; }
 
-  std::string Read(size_t offset, size_t size) const {
-    return is_file() ? File(file_, O_RDONLY).Read(offset, size) : bytes_.substr(offset, size);
-  }
+  std::string Read(size_t offset, size_t size) const;
+
+  // Whoever finds its bytes wrong calls this. The failure is one after which a query tries another replica.
+  [[noreturn]] void FailDamaged(std::string_view problem) const;
+  // Until it has been copied here again.
+  bool is_damaged() const { return is_damaged_; }
 
  private:
   friend class BlobStore;
@@ -34,6 +37,7 @@ class Blob {
   const size_t size_;
   const std::string bytes_;
   mutable std::atomic<bool> is_in_database_ = false;
+  mutable std::atomic<bool> is_damaged_ = false;
 };
 
 using BlobPtr = std::shared_ptr<const Blob>;

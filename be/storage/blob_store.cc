@@ -32,7 +32,7 @@ BlobStore::Writer::~Writer() {
 
 void BlobStore::Writer::Append(std::string_view bytes) {
   size_ += bytes.size();
-  if (size_ < kMinFileBytes) return static_cast<void>(bytes_ += bytes);
+  if (size_ < kMinFileBytes && !is_file_) return static_cast<void>(bytes_ += bytes);
   if (!file_) {
     draft_ = store_.folder_ / NewId();
     file_.emplace(draft_, O_WRONLY | O_CREAT | O_EXCL).Write(bytes_);
@@ -68,7 +68,12 @@ BlobPtr BlobStore::Find(const std::string& id) {
 BlobPtr BlobStore::Register(std::unique_ptr<Blob> blob, const std::function<void()>& put_in_place) {
   const std::lock_guard lock(mutex_);
   std::weak_ptr<const Blob>& place = held_[blob->id()];
-  if (BlobPtr held = place.lock()) return held;
+  if (BlobPtr held = place.lock()) {
+    if (!held->is_damaged_ || !held->is_file()) return held;
+    put_in_place();
+    held->is_damaged_ = false;
+    return held;
+  }
   put_in_place();
   BlobPtr held(blob.release(), [this](const Blob* unused) { Delete(*std::unique_ptr<const Blob>(unused)); });
   place = held;

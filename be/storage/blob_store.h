@@ -16,7 +16,9 @@ class BlobStore {
   // Bytes on their way to being a blob. For one thread.
   class Writer {
    public:
-    Writer(BlobStore& store, std::string id) : store_(store), id_(std::move(id)) {}
+    // Unless `is_file`, its size decides.
+    Writer(BlobStore& store, std::string id, bool is_file = false)
+        : store_(store), id_(std::move(id)), is_file_(is_file) {}
     Writer(const Writer&) = delete;
     Writer& operator=(const Writer&) = delete;
     ~Writer();
@@ -29,6 +31,7 @@ class BlobStore {
    private:
     BlobStore& store_;
     const std::string id_;
+    const bool is_file_;
     std::string bytes_;  // until they are enough for a file
     std::filesystem::path draft_;
     std::optional<File> file_;
@@ -55,7 +58,7 @@ class BlobStore {
   void StopDeleting() { deletes_ = false; }
 
  private:
-  // Gives the one that is already held, if there is one. `put_in_place` runs otherwise.
+  // Gives the one that is already held, if there is one. `put_in_place` runs otherwise, or to mend its file.
   BlobPtr Register(
       std::unique_ptr<Blob> blob, const std::function<void()>& put_in_place = [] {});
   void Delete(const Blob& blob) noexcept;

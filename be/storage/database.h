@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <shared_mutex>
 #include <string>
 #include <vector>
 
@@ -21,10 +23,11 @@ class Database {
     std::optional<std::string> value;  // nothing to delete it
   };
 
-  // Creates it if need be. Fails if another process has it open.
-  explicit Database(const std::filesystem::path& folder);
+  // Creates it if need be.
+  explicit Database(std::filesystem::path folder);
   ~Database();
 
+  // These two are for start-up, before any write can have failed.
   std::optional<std::string> Get(const std::string& key) const;
 
   // `visit` is given the rest of each key.
@@ -35,7 +38,14 @@ class Database {
   void Sync();
 
  private:
+  void Open();
+  template <typename Lock, typename Operation>
+  void Modify(const Operation& operation);
+
+  const std::filesystem::path folder_;
+  std::shared_mutex mutex_;  // shared only among syncs
   std::unique_ptr<rocksdb::DB> db_;
+  std::atomic<bool> has_failed_ = false;
 };
 
 }  // namespace trawl::be

@@ -79,7 +79,7 @@ RowsetPtr RowsetMaker::Indexed(const RowsetPtr& rowset) const {
 
 SegmentPtr RowsetMaker::WriteIndex(const Segment& rows, const olap::IndexDef& index) const {
   const olap::Shape shape = olap::IndexShape(schema_, index);
-  const std::unique_ptr<Operator> sort = MakeSort(shape.types(), shape.order(), kNoLimit, job_);
+  const std::unique_ptr<Operator> sort = MakeSort(shape.types(), shape.order(), kNoLimit, {job_});
   for (size_t page = 0; page < rows.pages(); ++page) {
     Batch batch = rows.Read(shape.fields, page, nullptr);
     ColumnBuilder numbers(kBigInt);

@@ -7,10 +7,6 @@
 
 namespace trawl::be {
 
-void Segment::FailDamaged(std::string_view problem) const {
-  Fail(ErrorCode::kOther, "Segment {} is damaged: {}", blob_->name(), problem);
-}
-
 const Segment::Footer& Segment::footer() const {
   if (has_footer_.load(std::memory_order_acquire)) return footer_;
   const std::lock_guard lock(mutex_);
@@ -21,16 +17,17 @@ const Segment::Footer& Segment::footer() const {
 
 Segment::Footer Segment::ReadFooter() const {
   const MemoryScope uncharged(nullptr);
-  if (blob_->size() < sizeof(SegmentTrailer)) FailDamaged("it has been cut short");
+  if (blob_->size() < sizeof(SegmentTrailer)) blob_->FailDamaged("it has been cut short");
   const size_t footer_end = blob_->size() - sizeof(SegmentTrailer);
   const auto trailer = ByteReader(blob_->Read(footer_end, sizeof(SegmentTrailer)), "segment").Read<SegmentTrailer>();
-  if (trailer.magic != SegmentTrailer().magic || trailer.footer_bytes > footer_end) FailDamaged("it has no trailer");
+  if (trailer.magic != SegmentTrailer().magic || trailer.footer_bytes > footer_end)
+    blob_->FailDamaged("it has no trailer");
   if (trailer.format_version != SegmentTrailer().format_version)
-    FailDamaged(fmt::format("this release does not know its format version, {}", trailer.format_version));
+    blob_->FailDamaged(fmt::format("this release does not know its format version, {}", trailer.format_version));
   const std::string bytes = blob_->Read(footer_end - trailer.footer_bytes, trailer.footer_bytes);
   stored::SegmentFooter record;
   if (HashBytes(bytes) != trailer.footer_checksum || !record.ParseFromString(bytes))
-    FailDamaged("its footer does not match its checksum");
+    blob_->FailDamaged("its footer does not match its checksum");
 
   Footer footer{record.rows(), record.plain_bytes()};
   footer.fences.rows = (footer.rows + kPageRows - 1) / kPageRows + 1;
@@ -65,6 +62,19 @@ void Segment::PrunePages(const olap::Field& field, const olap::ValueRanges& want
   });
 }
 
+std::string Segment::ReadPage(const Page& page) const {
+  std::string bytes = blob_->Read(page.offset, page.size);
+  if (HashBytes(bytes) != page.checksum)
+    blob_->FailDamaged(fmt::format("the page at byte {} does not match its checksum", page.offset));
+  return bytes;
+}
+
+void Segment::Verify() const {
+  for (const auto& [id, column] : footer().columns) {
+    for (const Page& page : column) ReadPage(page);
+  }
+}
+
 Column Segment::Read(const olap::Field& field, size_t page, ColumnCache* cache) const {
   return ReadCompact(field, page, cache).Unpack();
 }
@@ -74,11 +84,7 @@ CompactColumn Segment::ReadCompact(const olap::Field& field, size_t page, Column
   if (column == footer().columns.end())
     return CompactColumn(Column::Constant(field.type, field.absent_value, RowsOfPage(page)));
   const auto load = [&] {
-    const Page& place = column->second.at(page);
-    const std::string bytes = blob_->Read(place.offset, place.size);
-    if (HashBytes(bytes) != place.checksum)
-      FailDamaged(fmt::format("the page at byte {} does not match its checksum", place.offset));
-    const Column decoded = DecodePage(bytes, field.type, RowsOfPage(page));
+    const Column decoded = DecodePage(ReadPage(column->second.at(page)), field.type, RowsOfPage(page));
     return cache != nullptr ? CompactColumn::Pack(decoded) : CompactColumn(decoded);
   };
   return cache != nullptr ? cache->Get({cache_owner_, static_cast<uint64_t>(field.id) << 32 | page}, std::ref(load))

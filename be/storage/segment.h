@@ -45,6 +45,9 @@ class Segment {
   // Drops the pages in which, by their zone maps, the field has no value in `wanted`.
   void PrunePages(const olap::Field& field, const olap::ValueRanges& wanted, std::vector<RowIndex>& pages) const;
 
+  // Reads every page, and fails if one is damaged.
+  void Verify() const;
+
   // `cache` may be null.
   CompactColumn ReadCompact(const olap::Field& field, size_t page, ColumnCache* cache) const;
   Column Read(const olap::Field& field, size_t page, ColumnCache* cache) const;
@@ -69,7 +72,7 @@ class Segment {
 
   const Footer& footer() const;
   Footer ReadFooter() const;
-  [[noreturn]] void FailDamaged(std::string_view problem) const;
+  std::string ReadPage(const Page& page) const;
 
   const BlobPtr blob_;
   const uint64_t cache_owner_ = ColumnCache::NewOwner();

@@ -24,7 +24,10 @@ olap::ReplicaStatus Tablet::Status() const {
   olap::ReplicaStatus status{id_, newest->number, !fallback, schema->version};
   status.rowsets = std::ssize(newest->rowsets);
   for (const RowsetPtr& rowset : newest->rowsets) status.rows += static_cast<int64_t>(rowset->live_rows());
-  for (const BlobPtr& blob : Manifest{schema, newest}.Blobs()) status.bytes += static_cast<int64_t>(blob->size());
+  for (const BlobPtr& blob : Manifest{schema, newest}.Blobs()) {
+    status.bytes += static_cast<int64_t>(blob->size());
+    status.is_damaged |= blob->is_damaged();
+  }
   return status;
 }
 
@@ -91,7 +94,8 @@ void Tablet::Install(Manifest copied) {
   const std::lock_guard lock(change_mutex_);
   const Manifest old = manifest_;
   copied.schema = Newer(old.schema, copied.schema);
-  if (copied.newest->number > old.newest->number) Publish(std::move(copied), {old.fallback, old.newest});
+  const bool mends = copied.newest->number == old.newest->number && Status().is_damaged;
+  if (mends || copied.newest->number > old.newest->number) Publish(std::move(copied), {old.fallback, old.newest});
 }
 
 void Tablet::Create() {

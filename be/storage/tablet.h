@@ -37,7 +37,7 @@ class Tablet {
 
   void Settle(const olap::Verdict& verdict);
 
-  // These do nothing unless what they are given is newer.
+  // These do nothing unless what they are given is newer, or mends a damaged version.
   void SetSchema(const SchemaPtr& schema);
   void Install(Manifest copied);
 

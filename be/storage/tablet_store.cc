@@ -18,9 +18,9 @@ constexpr const char* kFormatKey = "format_version";
 constexpr const char* kFormatVersion = "1";
 constexpr const char* kClusterKey = "cluster";
 
+constexpr const char* kFenceKey = "fence";
+
 fs::path DatabaseFolder(const fs::path& root) {
-  if (root.empty()) Fail(ErrorCode::kOther, "storage_root_path is empty; it must name a folder");
-  OpenFolder(root);
   // A new database would name none of the segments, and they would be deleted.
   if (!fs::exists(root / "meta" / "CURRENT") && fs::exists(root / "segments") && !fs::is_empty(root / "segments")) {
     Fail(ErrorCode::kOther, "{} has segments but no database in meta; restore that, or empty the folder to start anew",
@@ -32,13 +32,19 @@ fs::path DatabaseFolder(const fs::path& root) {
 }  // namespace
 
 TabletStore::TabletStore(const fs::path& root, ColumnCache& cache, int threads)
-    : cache_(cache), threads_(threads), database_(DatabaseFolder(root)), blobs_(database_, root / "segments") {
+    : cache_(cache),
+      threads_(threads),
+      root_(LockFolder(root, "backend", "storage_root_path")),
+      database_(DatabaseFolder(root)),
+      blobs_(database_, root / "segments") {
   if (const std::optional<std::string> version = database_.Get(kFormatKey); !version) {
     database_.Write({{kFormatKey, kFormatVersion}});
   } else if (*version != kFormatVersion) {
     Fail(ErrorCode::kOther, "{} has format version {}, but this release reads version {}", root.string(), *version,
          kFormatVersion);
   }
+  cluster_ = std::stoll(database_.Get(kClusterKey).value_or("0"));
+  fence_ = std::stoll(database_.Get(kFenceKey).value_or("0"));
   database_.ForEach(Tablet::kKeyPrefix, [&](const std::string& key, const std::string& value) {
     const int64_t id = std::stoll(key);
     changed_.insert(id);
@@ -49,12 +55,14 @@ TabletStore::TabletStore(const fs::path& root, ColumnCache& cache, int threads)
 }
 
 void TabletStore::CheckCluster(int64_t cluster) {
-  if (database_.Get(kClusterKey) == std::to_string(cluster)) return;
+  if (cluster_ == cluster) return;
   const std::lock_guard lock(membership_mutex_);
-  if (database_.Get(kClusterKey) != std::to_string(cluster) && !All().empty()) {
+  if (cluster_ != cluster && !All().empty()) {
     Fail(ErrorCode::kOther, "The backend holds another cluster's tablets; give it an empty storage_root_path");
   }
-  database_.Write({{kClusterKey, std::to_string(cluster)}});
+  database_.Write({{kClusterKey, std::to_string(cluster)}, {kFenceKey}});
+  cluster_ = cluster;
+  fence_ = 0;
 }
 
 TabletPtr TabletStore::Find(int64_t id) const {
@@ -91,7 +99,16 @@ void TabletStore::Create(const std::vector<int64_t>& ids, const SchemaPtr& schem
   FaultPoint("create.replicas");
 }
 
-void TabletStore::Drop(const std::vector<int64_t>& ids) {
+void TabletStore::RaiseFence(int64_t id) {
+  const std::lock_guard lock(membership_mutex_);
+  fence_ = std::max(fence_, id);
+  database_.Write({{kFenceKey, std::to_string(fence_)}});
+  database_.Sync();
+}
+
+void TabletStore::Drop(const std::vector<int64_t>& ids, int64_t decided_at) {
+  const std::lock_guard membership_lock(membership_mutex_);
+  if (decided_at <= fence_) return;
   std::vector<TabletPtr> dropped;
   for (const int64_t id : ids) {
     const TabletPtr tablet = Find(id);

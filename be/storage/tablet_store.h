@@ -30,7 +30,9 @@ class TabletStore {
 
   // Those that exist are left as they are.
   void Create(const std::vector<int64_t>& ids, const SchemaPtr& schema);
-  void Drop(const std::vector<int64_t>& ids);
+  // It does nothing unless it was decided at an id of the catalog past the fence.
+  void Drop(const std::vector<int64_t>& ids, int64_t decided_at);
+  void RaiseFence(int64_t id);
 
   // New indexes are built now, or else in the background.
   void SetSchema(const std::vector<int64_t>& ids, const SchemaPtr& schema, bool waits_for_indexes);
@@ -40,7 +42,7 @@ class TabletStore {
   olap::CommitResult Commit(const olap::Commit& commit);
   void Settle(const std::vector<olap::Verdict>& verdicts);
 
-  // Makes a replica that is missing or behind what another has described.
+  // Makes a replica that is missing, behind or damaged what another has described.
   olap::ReplicaStatus Install(int64_t id, Manifest copied);
 
   // The tablets that have changed since the last call, and so may need compacting.
@@ -64,12 +66,15 @@ class TabletStore {
   ColumnCache& cache_;
   const int threads_;
   QueryState job_{"", INT64_MAX};
+  const File root_;  // holds the lock
   Database database_;
   BlobStore blobs_;
   StagingArea staging_;
 
   std::mutex membership_mutex_;  // held while tablets come or go
 
+  std::atomic<int64_t> cluster_ = 0;
+  int64_t fence_ = 0;  // guarded by membership_mutex_
   mutable std::mutex mutex_;
   std::map<int64_t, TabletPtr> tablets_;  // guarded by mutex_
   std::set<int64_t> changed_;             // guarded by mutex_

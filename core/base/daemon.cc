@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <csignal>
 #include <fstream>
+#include <utility>
 
+#include "core/base/error.h"
 #include "core/base/fault_point.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
@@ -44,6 +46,8 @@ void PrepareProcess() {
 // `key = value` lines and `#` comments.
 class ConfFormat : public CLI::ConfigTOML {
  public:
+  explicit ConfFormat(const CLI::App& app) : app_(app) {}
+
   std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
     std::string text(std::istreambuf_iterator<char>(input), {});
     if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
@@ -57,6 +61,7 @@ class ConfFormat : public CLI::ConfigTOML {
       if (equals == std::string::npos) throw CLI::ConfigError("expected `key = value` in the conf file: " + line);
       CLI::ConfigItem& item = items.emplace_back();
       item.name = CLI::detail::trim_copy(line.substr(0, equals));
+      CheckKey(item.name);
       item.inputs = {CLI::detail::trim_copy(line.substr(equals + 1))};
       CLI::detail::remove_quotes(item.inputs[0]);
       if (std::ranges::count(items, item.name, &CLI::ConfigItem::name) > 1) {
@@ -65,6 +70,16 @@ class ConfFormat : public CLI::ConfigTOML {
     }
     return items;
   }
+
+ private:
+  void CheckKey(const std::string& key) const {
+    std::vector<std::string> keys;
+    for (const CLI::Option* option : app_.get_options()) keys.push_back(option->get_single_name());
+    if (std::ranges::count(keys, key) > 0) return;
+    throw CLI::ConfigError(fmt::format("the conf file has the unknown key '{}'{}", key, SuggestNearest(key, keys)));
+  }
+
+  const CLI::App& app_;
 };
 
 }  // namespace
@@ -75,11 +90,14 @@ int RunDaemon(const std::string& name, int argc, char** argv, const std::vector<
   std::string log_dir;
   app.set_version_flag("--version", std::string(kVersion));
   app.set_config("--conf", "", "A file of `key = value` lines, which flags override");
-  app.config_formatter(std::make_shared<ConfFormat>());
+  app.config_formatter(std::make_shared<ConfFormat>(app));
   app.allow_config_extras(CLI::config_extras_mode::error);
   app.option_defaults()->always_capture_default()->take_last();
   app.add_option("--sys_log_dir", log_dir, "Folder of the log; the console if empty");
-  app.add_option_function<std::string>("--crash_at", ArmFaultPoint, "For tests: the fault point at which to die");
+  for (const auto& [flag, signal] : {std::pair("--crash_at", SIGKILL), std::pair("--pause_at", SIGSTOP)}) {
+    const auto arm = [sent = signal](const std::string& point) { ArmFaultPoint(point, sent); };
+    app.add_option_function<std::string>(flag, arm, "For tests: the fault point at which to do so");
+  }
   for (const Setting& setting : settings) {
     if (auto* const* number = std::get_if<int*>(&setting.value)) {
       app.add_option("--" + setting.key, **number, setting.help)->check(CLI::Range(setting.minimum, setting.maximum));
@@ -101,6 +119,13 @@ int RunDaemon(const std::string& name, int argc, char** argv, const std::vector<
     fmt::print(stderr, "{}: {}\n", name, error.what());
     return 1;
   }
+}
+
+void RequireOpenFiles(int count, std::string_view or_else) {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0 || std::cmp_greater_equal(files.rlim_cur, count)) return;
+  Fail(ErrorCode::kOther, "it may open {} files, and needs {}; raise `ulimit -Hn`, or LimitNOFILE under systemd{}",
+       files.rlim_cur, count, or_else);
 }
 
 void ServeUntilStopped(const Address& address) {

@@ -22,6 +22,9 @@ struct Setting {
 int RunDaemon(const std::string& name, int argc, char** argv, const std::vector<Setting>& settings,
               const std::function<void()>& serve);
 
+// Fails if the process may not open so many files. `or_else` is a further remedy, or empty.
+void RequireOpenFiles(int count, std::string_view or_else);
+
 // Says on standard output that the daemon is ready, which scripts wait for, and blocks until SIGTERM or SIGINT.
 void ServeUntilStopped(const Address& address);
 

@@ -1,6 +1,7 @@
 #include "core/base/file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 
 #include "core/base/error.h"
 
@@ -37,6 +38,15 @@ void File::Sync() const {
 File OpenFolder(const std::filesystem::path& path) {
   if (std::filesystem::create_directories(path)) File(path / "..", O_RDONLY).Sync();
   return {path, O_RDONLY | O_DIRECTORY};
+}
+
+File LockFolder(const std::filesystem::path& path, std::string_view daemon, std::string_view setting) {
+  if (path.empty()) Fail(ErrorCode::kOther, "{} is empty; it must name a folder", setting);
+  File folder = OpenFolder(path);
+  if (flock(folder.descriptor(), LOCK_EX | LOCK_NB) != 0)
+    Fail(ErrorCode::kOther, "{} is in use by another {}; stop that one, or set another {}", path.string(), daemon,
+         setting);
+  return folder;
 }
 
 }  // namespace trawl

@@ -11,20 +11,51 @@
 
 namespace trawl {
 
-// The bytes that one query holds in one process. Thread-safe.
+// The bytes that one query holds in one process, or that all of them do. Thread-safe.
 class MemoryAccount {
  public:
-  explicit MemoryAccount(int64_t limit) : limit_(limit) {}
+  // A query's is part of that of its `process`.
+  explicit MemoryAccount(int64_t limit, std::shared_ptr<MemoryAccount> process = nullptr)
+      : limit_(limit), process_(std::move(process)) {}
+  MemoryAccount(const MemoryAccount&) = delete;
+  MemoryAccount& operator=(const MemoryAccount&) = delete;
+  ~MemoryAccount() { Release(used()); }
 
-  // Fails, charging nothing, if that would pass the limit.
+  // Fails, charging nothing, if that would pass either limit.
   void Charge(size_t bytes);
-  void Release(size_t bytes) { used_.fetch_sub(static_cast<int64_t>(bytes), std::memory_order_relaxed); }
+  void Release(size_t bytes) { Add(-static_cast<int64_t>(bytes)); }
+  // Whether memory is so short that whoever holds so many bytes, and can do without them, should.
+  bool ShouldShed(size_t held) const;
+
   int64_t used() const { return used_.load(std::memory_order_relaxed); }
   int64_t limit() const { return limit_; }
 
  private:
+  // Returns the account that this has taken past its limit, or null.
+  const MemoryAccount* Add(int64_t bytes);
+
   const int64_t limit_;
+  const std::shared_ptr<MemoryAccount> process_;
   std::atomic<int64_t> used_ = 0;
+};
+
+// Bytes that are charged now, and will be needed later, so that others make way for them in time.
+class Reservation {
+ public:
+  explicit Reservation(std::shared_ptr<MemoryAccount> account) : account_(std::move(account)) {}
+  Reservation(const Reservation&) = delete;
+  Reservation& operator=(const Reservation&) = delete;
+  ~Reservation() { account_->Release(bytes_); }
+
+  size_t bytes() const { return bytes_; }
+  void Resize(size_t bytes) {
+    bytes > bytes_ ? account_->Charge(bytes - bytes_) : account_->Release(bytes_ - bytes);
+    bytes_ = bytes;
+  }
+
+ private:
+  const std::shared_ptr<MemoryAccount> account_;
+  size_t bytes_ = 0;
 };
 
 // While it lives, this thread's allocations are charged to `account`.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/base/error.h"
 #include "core/base/utf8.h"
 
 namespace trawl {
@@ -96,10 +97,15 @@ std::string QuoteString(std::string_view text, char quote) {
   return quoted + quote;
 }
 
+void RequireUtf8(std::string_view text) {
+  if (!IsAscii(text) && !IsValidUtf8(text)) Fail(ErrorCode::kBadValue, "A string is not UTF-8 text");
+}
+
 void AppendJsonString(std::string_view text, std::string& out) {
   constexpr std::string_view kNamed = "\"\\\b\f\n\r\t";
   constexpr std::string_view kNames = "\"\\bfnrt";
   const auto is_plain = [](char c) { return static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\'; };
+  RequireUtf8(text);
   const size_t plain = std::ranges::find_if_not(text, is_plain) - text.begin();
   (out += '"') += text.substr(0, plain);
   for (const char c : text.substr(plain)) {

@@ -55,6 +55,8 @@ std::string QuoteIdentifier(std::string_view name);
 std::string QuoteString(std::string_view text, char quote = '\'');
 // " COMMENT 'text'", or nothing for no text.
 inline std::string CommentSql(std::string_view text) { return text.empty() ? "" : " COMMENT " + QuoteString(text); }
+void RequireUtf8(std::string_view text);
+// Fails unless it is UTF-8.
 void AppendJsonString(std::string_view text, std::string& out);
 
 // "; did you mean 'x'?" for the candidate nearest to `name`, or nothing when none is near.

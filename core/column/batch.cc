@@ -1,5 +1,6 @@
 #include "core/column/batch.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace trawl {
@@ -36,6 +37,12 @@ size_t Batch::PlainBytes() const {
   size_t bytes = 0;
   for (const Column& column : columns) bytes += column.PlainBytes();
   return bytes;
+}
+
+std::vector<Type> Batch::types() const {
+  std::vector<Type> all(columns.size());
+  std::ranges::transform(columns, all.begin(), &Column::type);
+  return all;
 }
 
 BatchBuilder::BatchBuilder(std::span<const Type> types) {

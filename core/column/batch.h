@@ -21,6 +21,7 @@ struct Batch {
   Batch Columns(size_t begin, size_t end) const;
 
   size_t PlainBytes() const;
+  std::vector<Type> types() const;
 };
 
 class BatchBuilder {

@@ -140,7 +140,7 @@ Column DecodeColumn(ByteReader& reader, size_t rows, bool may_be_dictionary) {
 
 std::string EncodeBatch(const Batch& batch) {
   std::string out;
-  out.reserve(batch.rows * batch.columns.size() * sizeof(int32_t));
+  out.reserve(std::min(batch.rows, 4 * kBatchRows) * batch.columns.size() * sizeof(int32_t));
   AppendBytesOf(static_cast<uint32_t>(batch.rows), out);
   AppendBytesOf(static_cast<uint32_t>(batch.columns.size()), out);
   for (const Column& column : batch.columns) EncodeColumn(column, out);

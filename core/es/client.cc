@@ -3,6 +3,9 @@
 #include <absl/strings/escaping.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <array>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 
@@ -27,6 +30,22 @@ std::string Reason(const Json& error) {
     return error.contains("caused_by") ? fmt::format("{} ({})", reason, Reason(error["caused_by"])) : reason;
   }
   return error.dump();
+}
+
+// Whether a failure names one of the ways in which a node, or its copy of a shard, can be gone.
+bool TellsOfLoss(std::string_view failure) {
+  constexpr std::array kSigns = {"search_context_missing",
+                                 "no_shard_available",
+                                 "illegal_index_shard_state",
+                                 "shard_not_found",
+                                 "node_disconnected",
+                                 "node_not_connected",
+                                 "node_closed",
+                                 "connect_transport",
+                                 "node_not_available"};
+  return std::ranges::any_of(kSigns, [&](std::string_view sign) {
+    return failure.find(fmt::format(R"("{}_exception")", sign)) != std::string_view::npos;
+  });
 }
 
 std::string BasicToken(const Connection& connection) {
@@ -99,8 +118,12 @@ void Client::Check(const HttpReply& reply) const {
   const Json body = Json::parse(reply.text(), nullptr, false);
   const bool is_refusal =
       (reply.status / 100 == 4 && reply.status != 408 && reply.status != 429) || reply.status == 501;
-  Fail(is_refusal ? ErrorCode::kSourceRefused : ErrorCode::kSourceFailed, "{} answered HTTP {}: {}", reply.base,
-       reply.status, WithoutSecrets(body.is_discarded() ? std::string(Trim(reply.text())) : Reason(body)));
+  const bool is_loss = reply.status == 502 || reply.status == 503 || TellsOfLoss(reply.text());
+  Fail(is_loss      ? ErrorCode::kSourceLost
+       : is_refusal ? ErrorCode::kSourceRefused
+                    : ErrorCode::kSourceFailed,
+       "{} answered HTTP {}: {}", reply.base, reply.status,
+       WithoutSecrets(body.is_discarded() ? std::string(Trim(reply.text())) : Reason(body)));
 }
 
 Json Client::Parse(const HttpReply& reply) const {
@@ -116,14 +139,16 @@ Json Client::Parse(const HttpReply& reply) const {
 
 void Client::CheckWhole(const HttpReply& reply, bool timed_out, const Json& shards) const {
   if (timed_out) Fail(ErrorCode::kSourceFailed, "A search on {} timed out, so its result is partial", reply.base);
-  if (!shards.is_object())
+  const auto is_count = [&](const char* name) { return !shards.contains(name) || shards[name].is_number_integer(); };
+  if (!shards.is_object() || !std::ranges::all_of(std::array{"total", "successful", "failed"}, is_count))
     Fail(ErrorCode::kSourceFailed, "A search on {} did not say which shards it read", reply.base);
   const int total = shards.value("total", 0);
   if (total == 0)
     Fail(ErrorCode::kSourceFailed, "A search on {} found no shard to read; has its index gone?", reply.base);
   if (shards.value("failed", 0) > 0 || shards.value("successful", total) < total) {
-    Fail(ErrorCode::kSourceFailed, "A search on {} failed on some shards: {}", reply.base,
-         WithoutSecrets(Reason(shards)));
+    const bool is_loss = !shards.contains("failures") || TellsOfLoss(shards.dump());
+    Fail(is_loss ? ErrorCode::kSourceLost : ErrorCode::kSourceFailed, "A search on {} failed on some shards: {}",
+         reply.base, WithoutSecrets(Reason(shards)));
   }
 }
 

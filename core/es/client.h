@@ -32,6 +32,7 @@ class Client {
   Client Seeing(bool frozen_indices) const;
   // For releasing server contexts, which must not fail for lack of memory.
   Client Uncharged() const;
+  const Connection& connection() const { return *connection_; }
   const std::string& first_choice() const { return bases_.front(); }
 
   Future<HttpReply> Send(Request request) const;

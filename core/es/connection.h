@@ -22,6 +22,7 @@ struct Connection {
   std::string client_certificate;
   std::string client_key;
   int64_t timeout_ms = 0;
+  int64_t keep_alive_seconds = 60;  // of a scroll or a point in time, between two requests
 
   bool has_credentials() const {
     return !user.empty() || !api_key.empty() || !aws_region.empty() || !client_certificate.empty();

@@ -143,12 +143,13 @@ class HttpClient::Loop {
   void Conclude(JobPtr job, CURLcode result) {
     const bool is_unreachable = job->transfer->FailedToConnect(result);
     HttpReply reply = std::exchange(job->transfer, nullptr)->TakeReply(result);
-    nodes_[job->node()].shunned_until = is_unreachable ? Clock::now() + kShunUnreachableFor : Clock::time_point();
+    const bool is_shunned = is_unreachable || result == CURLE_OPERATION_TIMEDOUT;
+    nodes_[job->node()].shunned_until = is_shunned ? Clock::now() + kShunUnreachableFor : Clock::time_point();
     if (is_unreachable && job->base + 1 < job->request.bases.size()) {
       ++job->base;
       return Enqueue(std::move(job));
     }
-    if (reply.status == 429 && job->retries < kMaxRetries) {
+    if ((reply.status == 429 || reply.status == 503) && job->retries < kMaxRetries) {
       const Clock::time_point retry_at = Clock::now() + kFirstBackOff * (1 << job->retries++);
       backing_off_.emplace(retry_at, std::move(job));
       return;

@@ -17,6 +17,8 @@ std::string ShardsPreference(const std::vector<int>& shards) {
   return fmt::format("_shards:{}", fmt::join(shards, ","));
 }
 
+std::string Seconds(int64_t count) { return fmt::format("{}s", count); }
+
 Json FieldAggregation(const char* type, const Field& field) { return OnField(type, "field", field.indexed_as); }
 
 void CountSuspects(Json suspects, Json& body) {
@@ -38,9 +40,11 @@ std::string SplitRequests::Preference() const {
   return ShardsPreference(split_.shards) + (read_.index().uses_cache() ? "|_prefer_nodes:" + split_.primary_node : "");
 }
 
+std::string SplitRequests::KeepAlive() const { return Seconds(read_.scan().connection.keep_alive_seconds); }
+
 Request SplitRequests::Search(Json body, const std::string& pit) const {
   if (!pit.empty()) {
-    body["pit"] = {{"id", pit}, {"keep_alive", kKeepAlive}};
+    body["pit"] = {{"id", pit}, {"keep_alive", KeepAlive()}};
     return SearchRequest("", {}, body);
   }
   Request request = SearchRequest(read_.index().target, {}, body);
@@ -196,12 +200,12 @@ Request SplitRequests::OpenScroll(ReadPath path) const {
   Json body = Hits(path, read_.filter().query, read_.index().page_rows);
   body["sort"] = Json::array({"_doc"});
   Request request = Search(std::move(body));
-  request.parameters["scroll"] = kKeepAlive;
+  request.parameters["scroll"] = KeepAlive();
   return request;
 }
 
-Request SplitRequests::ContinueScroll(const std::string& id) {
-  return {"POST", "/_search/scroll", {}, Json{{"scroll", kKeepAlive}, {"scroll_id", id}}.dump()};
+Request SplitRequests::ContinueScroll(int64_t keep_alive_seconds, const std::string& id) {
+  return {"POST", "/_search/scroll", {}, Json{{"scroll", Seconds(keep_alive_seconds)}, {"scroll_id", id}}.dump()};
 }
 
 Request SplitRequests::CloseScroll(const std::string& id) {
@@ -212,10 +216,16 @@ Request SplitRequests::OpenPointInTime(Product product) const {
   const bool is_opensearch = product == Product::kOpenSearch;
   Request request{
       "POST", fmt::format("/{}/{}", UrlEncode(read_.index().target), is_opensearch ? "_search/point_in_time" : "_pit")};
-  request.parameters["keep_alive"] = kKeepAlive;
+  request.parameters["keep_alive"] = KeepAlive();
   if (is_opensearch) request.parameters["allow_partial_pit_creation"] = "false";
   if (!split_.shards.empty()) request.parameters["preference"] = Preference();
   return request;
+}
+
+Request SplitRequests::RenewPointInTime(int64_t keep_alive_seconds, const std::string& id) {
+  Json body = {{"size", 0}, {"track_total_hits", false}, {"terminate_after", 1}};
+  body["pit"] = {{"id", id}, {"keep_alive", Seconds(keep_alive_seconds)}};
+  return SearchRequest("", {}, body);
 }
 
 Request SplitRequests::ClosePointInTime(Product product, const std::string& id) {
@@ -223,9 +233,10 @@ Request SplitRequests::ClosePointInTime(Product product, const std::string& id) 
   return {"DELETE", "/_search/point_in_time", {}, Json{{"pit_id", Json::array({id})}}.dump()};
 }
 
-Request SplitRequests::Survey(const std::string& pit, bool packed) const {
-  Json body = {{"query", read_.filter().query}, {"size", 0}, {"track_total_hits", true}};
-  for (const char* end : {"min", "max"}) body["aggs"][end] = OnField(end, "field", "_seq_no");
+Request SplitRequests::Survey(const std::string& pit, bool packed, std::optional<SeqNoPage> within) const {
+  Json body = {{"size", 0}, {"track_total_hits", true}};
+  body["query"] = within ? AllOf({read_.filter().query, SeqNoRange(within->begin, within->end)}) : read_.filter().query;
+  body["aggs"]["numbers"] = OnField("stats", "field", "_seq_no");
   if (packed) CountSuspects(Unpackable(), body);
   // A bucket's own count is weighted by the `_doc_count` of its documents.
   if (body["aggs"].contains("suspects"))

@@ -8,8 +8,6 @@
 
 namespace trawl::es {
 
-// How long the server keeps a scroll or a point in time between two requests.
-inline constexpr const char* kKeepAlive = "5m";
 // The most groups that a summary asks one shard for, at each key.
 inline constexpr int kMaxSummaryGroups = 10'000;
 
@@ -39,15 +37,17 @@ class SplitRequests {
   std::optional<int64_t> FirstUnvetted() const;
 
   Request OpenScroll(ReadPath path) const;
-  static Request ContinueScroll(const std::string& id);
+  static Request ContinueScroll(int64_t keep_alive_seconds, const std::string& id);
   static Request CloseScroll(const std::string& id);
 
   Request OpenPointInTime(ServerVersion::Product product) const;
+  static Request RenewPointInTime(int64_t keep_alive_seconds, const std::string& id);
   static Request ClosePointInTime(ServerVersion::Product product, const std::string& id);
 
   // These three search the point in time `pit`, or the live shard if it is empty.
-  // Counts the matches and, if `packed`, the suspects among them, and finds their least and greatest _seq_no.
-  Request Survey(const std::string& pit, bool packed) const;
+  // Counts the matches and, if `packed`, the suspects among them, and finds the least, greatest and sum of their
+  // _seq_no.
+  Request Survey(const std::string& pit, bool packed, std::optional<SeqNoPage> within = std::nullopt) const;
   // The matches that are not suspects. Here and below, those that have not been vetted count as suspects.
   Request PackedPage(const std::string& pit, SeqNoPage page) const;
   Request SourcePage(const std::string& pit, SeqNoPage page, bool only_suspects) const;
@@ -63,6 +63,7 @@ class SplitRequests {
   Request Probe(Json body, Json query, const std::string& pit) const;
   Request Search(Json body, const std::string& pit = "") const;
   std::string Preference() const;
+  std::string KeepAlive() const;
   Json Hits(ReadPath path, Json query, int64_t size) const;
   Json Unpackable() const;
   Json SummaryLevel(size_t key) const;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/exec/group_table.h"
+#include "core/expr/build.h"
 #include "core/expr/evaluate.h"
 
 namespace trawl {
@@ -29,6 +30,9 @@ class Groups {
     for (const auto& accumulator : accumulators_) total += accumulator->bytes();
     return total;
   }
+
+  // What the states take that have a fixed size, at most, and so what their results will.
+  size_t result_bytes() const { return group_count() * accumulators_.size() * sizeof(Int128); }
 
   // `batch` has the keys and then the arguments.
   void Add(const Batch& batch) {
@@ -59,18 +63,33 @@ class Groups {
 
 class HashAggregate final : public Operator {
  public:
-  explicit HashAggregate(const AggregateSpec& spec) : spec_(spec), inputs_(spec.keys), groups_(spec) {
+  HashAggregate(const AggregateSpec& spec, const Spiller& spiller)
+      : spec_(spec), spiller_(spiller), inputs_(spec.keys), groups_(spec), for_results_(spiller.query.memory()) {
     for (const AggregateCall& call : spec.calls) inputs_.push_back(call.argument);
   }
 
   void Add(Batch batch) override {
     groups_.Add(EvaluateAll(inputs_, batch));
-    if (spec_.is_partial && groups_.bytes() > kMaxPartialBytes) Finish();
+    if (spec_.keys.empty() && !spec_.is_partial) return;
+    for_results_.Resize(groups_.result_bytes());
+    const size_t held = groups_.bytes() + 2 * for_results_.bytes();
+    if (spec_.is_partial) {
+      if (groups_.bytes() > kMaxPartialBytes || spiller_.query.memory()->ShouldShed(held)) output_ = TakeGroups();
+    } else if (spiller_.ShouldPartition(held)) {
+      if (!spilled_) spilled_ = std::make_shared<SpilledPartitions>(spiller_, spec_.keys.size());
+      spilled_->Add(TakeGroups());
+    }
   }
 
-  void Finish() override { output_ = std::exchange(groups_, Groups(spec_)).Drain(); }
+  void Finish() override {
+    output_ = TakeGroups();
+    if (!spilled_) return;
+    spilled_->Add(std::exchange(output_, {}));
+    replay_.emplace(spilled_, [this](size_t) { return MakeHashAggregate(spec_.Merging(), spiller_.Deeper()); });
+  }
 
   std::optional<Batch> Next() override {
+    if (replay_) return replay_->Next();
     if (emitted_ == output_.rows) {
       output_ = {};
       emitted_ = 0;
@@ -81,15 +100,36 @@ class HashAggregate final : public Operator {
   }
 
  private:
+  Batch TakeGroups() {
+    for_results_.Resize(0);
+    return std::exchange(groups_, Groups(spec_)).Drain();
+  }
+
   const AggregateSpec spec_;
+  const Spiller spiller_;
   ExprList inputs_;
   Groups groups_;
+  Reservation for_results_;
+  std::shared_ptr<SpilledPartitions> spilled_;
+  std::optional<PartitionReplay> replay_;
   Batch output_;
   size_t emitted_ = 0;  // rows of output_
 };
 
 }  // namespace
 
-std::unique_ptr<Operator> MakeHashAggregate(const AggregateSpec& spec) { return std::make_unique<HashAggregate>(spec); }
+AggregateSpec AggregateSpec::Merging() const {
+  AggregateSpec merge;
+  for (const ExprPtr& key : keys) merge.keys.push_back(MakeColumn(merge.keys.size(), key->type));
+  for (const auto& [kind, argument] : calls) {
+    merge.calls.push_back(
+        {MergingAggregate(kind), MakeColumn(keys.size() + merge.calls.size(), AggregateType(kind, argument->type))});
+  }
+  return merge;
+}
+
+std::unique_ptr<Operator> MakeHashAggregate(const AggregateSpec& spec, const Spiller& spiller) {
+  return std::make_unique<HashAggregate>(spec, spiller);
+}
 
 }  // namespace trawl

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/exec/operator.h"
+#include "core/exec/spill.h"
 #include "core/expr/aggregate.h"
 #include "core/expr/expr.h"
 
@@ -20,8 +21,12 @@ struct AggregateSpec {
   std::vector<AggregateCall> calls;
   // A partial aggregate runs ahead of a shuffle, in bounded memory: it may emit a group more than once.
   bool is_partial = false;
+
+  // The aggregate that combines results of this one.
+  AggregateSpec Merging() const;
 };
 
-std::unique_ptr<Operator> MakeHashAggregate(const AggregateSpec& spec);
+// Groups that do not fit in memory go to disk.
+std::unique_ptr<Operator> MakeHashAggregate(const AggregateSpec& spec, const Spiller& spiller);
 
 }  // namespace trawl

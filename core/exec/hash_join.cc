@@ -12,14 +12,7 @@ namespace {
 class HashJoin final : public Operator {
  public:
   HashJoin(JoinSpec spec, std::vector<Type> left_types, std::shared_ptr<JoinTable> right)
-      : spec_(std::move(spec)), left_types_(std::move(left_types)), right_(std::move(right)) {
-    if (MarksRightRows(spec_.kind)) right_->AddProber();
-  }
-
-  bool MustWait(const Waker& waker) override {
-    is_built_ = is_built_ || right_->Fill(waker);
-    return !is_built_;
-  }
+      : spec_(std::move(spec)), left_types_(std::move(left_types)), right_(std::move(right)) {}
 
   bool WantsInput() const override {
     const bool needs_match = spec_.kind == JoinKind::kSemi || IsDoneWithPairs();
@@ -148,7 +141,6 @@ class HashJoin final : public Operator {
   const JoinSpec spec_;
   const std::vector<Type> left_types_;
   const std::shared_ptr<JoinTable> right_;
-  bool is_built_ = false;
 
   Batch left_;  // the batch in hand, and how far it has come
   JoinTable::Matches matches_;

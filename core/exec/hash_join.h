@@ -38,6 +38,7 @@ struct JoinSpec {
   bool shares_table = false;  // among a backend's drivers
 };
 
+// `right` is whole and in memory. If the join marks rows, it has been added as a prober.
 std::unique_ptr<Operator> MakeHashJoin(const JoinSpec& spec, std::vector<Type> left_types,
                                        std::shared_ptr<JoinTable> right);
 

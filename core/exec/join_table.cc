@@ -8,12 +8,15 @@
 namespace trawl {
 
 JoinTable::JoinTable(std::unique_ptr<Source> input, const std::vector<Type>& types, size_t key_count,
-                     size_t null_safe_keys)
-    : key_count_(key_count),
+                     size_t null_safe_keys, const Spiller& spiller)
+    : types_(types),
+      spiller_(spiller),
+      key_count_(key_count),
       null_safe_keys_(null_safe_keys),
       waiters_(std::make_shared<Waiters>()),
       input_(std::move(input)),
       pending_(types),
+      for_index_(spiller.query.memory()),
       groups_(std::span(types).first(key_count)) {}
 
 bool JoinTable::Fill(const Waker& waker) {
@@ -27,13 +30,29 @@ bool JoinTable::Fill(const Waker& waker) {
     const Poll poll = input_->Next(batch, [waiters = waiters_] { waiters->WakeAll(); });
     if (poll == Poll::kBlocked) return false;
     if (poll == Poll::kDone) Index();
-    if (batch.rows == 0) continue;
-    if (pending_.rows() + batch.rows >= GroupTable::kNoGroup)
-      Fail(ErrorCode::kOutOfMemory, "The smaller side of a join has more than 4 billion rows");
-    pending_.Append(batch);
+    if (batch.rows > 0) Hold(batch);
   }
   waiters_->WakeAll();
   return is_full_;
+}
+
+void JoinTable::Hold(const Batch& batch) {
+  constexpr size_t kIndexBytesPerRow = 32;
+  if (spilled_) return spilled_->Add(batch);
+  if (pending_.rows() + batch.rows >= GroupTable::kNoGroup)
+    Fail(ErrorCode::kOutOfMemory, "The smaller side of a join has more than 4 billion rows");
+  pending_.Append(batch);
+  for_index_.Resize(pending_.rows() * kIndexBytesPerRow);
+  if (key_count_ == 0 || !spiller_.ShouldPartition(pending_.bytes() + for_index_.bytes())) return;
+  for_index_.Resize(0);
+  spilled_ = std::make_unique<SpilledPartitions>(spiller_, key_count_);
+  spilled_->Add(pending_.Finish());
+  if (probers_ > 0) pooled_probes_ = std::make_shared<SpilledPartitions>(spiller_, key_count_);
+}
+
+std::shared_ptr<JoinTable> JoinTable::TableOf(size_t partition) const {
+  return std::make_shared<JoinTable>((*spilled_)[partition].Read(), types_, key_count_, null_safe_keys_,
+                                     spiller_.Deeper());
 }
 
 // A row that can match nothing may be left with no group.
@@ -55,14 +74,17 @@ Selection JoinTable::GroupRows() {
     return groups;
   }
   const Batch keys = rows_.Columns(0, key_count_);
-  for (size_t begin = 0; begin < keys.rows; begin += kBatchRows)
+  for (size_t begin = 0; begin < keys.rows; begin += kBatchRows) {
+    spiller_.query.ThrowIfAborted();
     groups.append(groups_.FindOrAdd(keys.Slice(begin, std::min(begin + kBatchRows, keys.rows))));
+  }
   group_count_ = groups_.size();
   return groups;
 }
 
 void JoinTable::Index() {
   input_.reset();
+  for_index_.Resize(0);
   rows_ = pending_.Finish();
   const Selection groups = GroupRows();
   members_.resize(rows_.rows);

@@ -1,5 +1,6 @@
 #include "core/exec/query_state.h"
 
+#include <thread>
 #include <utility>
 
 namespace trawl {
@@ -12,6 +13,11 @@ void QueryState::Abort(const Error& reason) {
   const std::vector<Waker> wakers = std::exchange(wakers_, {});
   lock.unlock();
   for (const Waker& waker : wakers) waker();
+}
+
+void QueryState::Sleep(std::chrono::milliseconds time) const {
+  constexpr std::chrono::milliseconds kStep{20};
+  for (; ThrowIfAborted(), time.count() > 0; time -= kStep) std::this_thread::sleep_for(std::min(time, kStep));
 }
 
 void QueryState::OnAbort(const Waker& waker) {

@@ -12,6 +12,7 @@
 #include "core/base/future.h"
 #include "core/base/memory.h"
 #include "core/exec/profile.h"
+#include "core/exec/query_resources.h"
 
 namespace trawl {
 
@@ -19,14 +20,18 @@ namespace trawl {
 class QueryState {
  public:
   // A backend drops what it holds for a query that heartbeats have not named for this long.
-  static constexpr std::chrono::seconds kLease{15};
+  static constexpr std::chrono::seconds kLease{5};
 
-  QueryState(std::string id, int64_t memory_limit)
-      : id_(std::move(id)), memory_(std::make_shared<MemoryAccount>(memory_limit)) {}
+  QueryState(std::string id, int64_t memory_limit, const QueryResources& resources = {})
+      : id_(std::move(id)),
+        memory_(std::make_shared<MemoryAccount>(memory_limit, resources.memory)),
+        spill_folder_(resources.spill_folder) {}
 
   const std::string& id() const { return id_; }
   const std::shared_ptr<MemoryAccount>& memory() const { return memory_; }
-  ProfileRecorder& profile() { return profile_; }
+  ProfileRecorder& profile() const { return profile_; }
+  bool can_spill() const { return !spill_folder_.empty(); }
+  const std::string& spill_folder() const { return spill_folder_; }
 
   // Stops the query. The first reason stands.
   void Abort(const Error& reason);
@@ -40,10 +45,14 @@ class QueryState {
     if (is_aborted()) throw Error(reason());
   }
 
+  // Fails as soon as the query is aborted.
+  void Sleep(std::chrono::milliseconds time) const;
+
  private:
   const std::string id_;
   const std::shared_ptr<MemoryAccount> memory_;
-  ProfileRecorder profile_;
+  const std::string spill_folder_;
+  mutable ProfileRecorder profile_;
   std::atomic<bool> is_aborted_ = false;
   std::mutex mutex_;
   std::optional<Error> reason_;  // set once, under mutex_ and before is_aborted_

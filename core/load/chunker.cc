@@ -69,12 +69,16 @@ size_t Chunker::EndOfRecords() const {
     }
     return pending_.size() - rest.size();
   }
+  // Empty lines at the end of the file are no rows, so a cut is never made among those that may be such.
+  const size_t last_text = pending_.find_last_not_of("\r\n");
+  if (last_text == std::string::npos) return 0;
   const auto has = [&](char c) { return c != '\0' && pending_.find(c) != std::string::npos; };
-  if (format_.terminator == "\n" && !has(format_.quote) && !has(format_.escape)) return pending_.rfind('\n') + 1;
-  CsvReader reader(format_, pending_, line_, false);
-  while (reader.Next()) {
-  }
-  return reader.offset();
+  if (format_.terminator == "\n" && !has(format_.quote) && !has(format_.escape))
+    return pending_.rfind('\n', last_text) + 1;
+  size_t end = 0;
+  for (CsvReader reader(format_, pending_, line_, false); reader.Next() && reader.offset() <= last_text;)
+    end = reader.offset();
+  return end;
 }
 
 void Chunker::DropHeading(Chunk& chunk) {

@@ -17,6 +17,7 @@ struct ReplicaStatus {
   int64_t rows = 0;
   int64_t bytes = 0;
   int64_t rowsets = 0;
+  bool is_damaged = false;  // some of its bytes have been found wrong, or gone
 };
 
 // Makes what a statement has staged the next version of some tablets of one table.

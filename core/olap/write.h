@@ -19,6 +19,7 @@ struct Write {
   struct Tablet {
     int64_t id = 0;
     std::vector<int64_t> backends;
+    int64_t newcomer = 0;  // a backend that a replica is moving to, if any: it gets the rows, and has no vote
   };
   struct Partition {
     KeyRange range;

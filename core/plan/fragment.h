@@ -122,6 +122,7 @@ struct Task {
   Fragment fragment;
   Assignment assignment;
   bool is_whole_query = false;  // but for the frontend's part, which reads all of its output
+  int64_t frontend = 0;         // the process that runs the query, as its heartbeats name it
 };
 
 // A whole query that has little to read may end within the call that starts it. That spares a thread's wake-up, a

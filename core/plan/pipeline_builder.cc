@@ -3,6 +3,7 @@
 #include "core/base/overloaded.h"
 #include "core/exec/merge.h"
 #include "core/exec/pipeline_source.h"
+#include "core/exec/spilling_join.h"
 #include "core/exec/streaming_operators.h"
 
 namespace trawl::plan {
@@ -15,8 +16,9 @@ std::unique_ptr<Operator> PipelineBuilder::Join(const JoinSpec& join, const Node
   const Node& right = node.inputs.at(1);
   std::shared_ptr<JoinTable>& table = join_tables_[node.id];
   if (!table || !join.shares_table)
-    table = std::make_shared<JoinTable>(SourceOf(right, driver), right.types, join.keys, join.null_safe_keys);
-  return MakeHashJoin(join, node.inputs[0].types, table);
+    table = std::make_shared<JoinTable>(SourceOf(right, driver), right.types, join.keys, join.null_safe_keys,
+                                        Spiller{*query_, node.id});
+  return MakeSpillingJoin(join, node.inputs[0].types, table);
 }
 
 Pipeline PipelineBuilder::Build(const Node& root, int driver) {
@@ -33,9 +35,13 @@ Pipeline PipelineBuilder::Build(const Node& root, int driver) {
       [](const Filter& filter) { return MakeFilter(filter.predicate); },
       [](const Project& project) { return MakeProject(project.projections); },
       [&](const JoinSpec& join) { return Join(join, root, driver); },
-      [](const AggregateSpec& aggregate) { return MakeHashAggregate(aggregate); },
+      [&](const AggregateSpec& aggregate) {
+        return MakeHashAggregate(aggregate, {*query_, root.id});
+      },
       [&](const WindowSpec& window) { return MakeWindow(root.inputs[0].types, window, *query_); },
-      [&](const Sort& sort) { return MakeSort(root.types, sort.keys, sort.limit, *query_); },
+      [&](const Sort& sort) {
+        return MakeSort(root.types, sort.keys, sort.limit, {*query_, root.id});
+      },
       [](const Limit& limit) { return MakeLimit(limit.offset, limit.count); },
       [](const UnnestSpec& unnest) { return MakeUnnest(unnest); },
       [&](const auto&) {

@@ -31,6 +31,7 @@ void Pair(auto link, Is<olap::Scan> auto& ours, auto& sent) {
 void Pair(auto link, Is<olap::Write::Tablet> auto& ours, auto& sent) {
   link(ours.id, sent.id);
   link(ours.backends, sent.backends);
+  link(ours.newcomer, sent.newcomer);
 }
 
 void Pair(auto link, Is<olap::Write::Partition> auto& ours, auto& sent) {
@@ -88,6 +89,7 @@ void Pair(auto link, Is<olap::ReplicaStatus> auto& ours, auto& sent) {
   link(ours.rows, sent.rows);
   link(ours.bytes, sent.bytes);
   link(ours.rowsets, sent.rowsets);
+  link(ours.is_damaged, sent.is_damaged);
 }
 
 void Pair(auto link, Is<olap::Commit::Tablet> auto& ours, auto& sent) {

@@ -34,6 +34,7 @@ void Pair(auto link, Is<es::Connection> auto& ours, auto& sent) {
   link(ours.client_certificate, sent.client_certificate);
   link(ours.client_key, sent.client_key);
   link(ours.timeout_ms, sent.timeout_ms);
+  link(ours.keep_alive_seconds, sent.keep_alive_seconds);
 }
 
 void Pair(auto link, Is<es::ServerVersion> auto& ours, auto& sent) {
@@ -232,6 +233,7 @@ void Pair(auto link, Is<plan::Task> auto& ours, auto& sent) {
   link(ours.fragment, sent.fragment);
   link(ours.assignment, sent.assignment);
   link(ours.is_whole_query, sent.is_whole_query);
+  link(ours.frontend, sent.frontend);
 }
 
 }  // namespace trawl::rpc

@@ -48,6 +48,7 @@ ExprPtr ExprBinder::BindNode(const sql::Expr& expr) {
     case Kind::kNumber:
       return MakeNumber(expr.text);
     case Kind::kString:
+      RequireUtf8(expr.text);
       return MakeString(expr.text);
     case Kind::kName:
       return resolve_(expr.name, is_inside_aggregate_);

@@ -1,5 +1,7 @@
 #include "fe/catalog/catalog_store.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 
 #include "core/base/error.h"
@@ -8,24 +10,44 @@
 #include "fe/catalog/edits.h"
 
 namespace trawl::fe {
-namespace {
 
-const BackendDef* FindBackend(const Snapshot& snapshot, const Address& address) {
-  const auto found = std::ranges::find(snapshot.backends, address, &BackendDef::heartbeat);
-  return found != snapshot.backends.end() ? &*found : nullptr;
+CatalogStore::CatalogStore(std::unique_ptr<Journal> journal) : journal_(std::move(journal)) { CatchUp(); }
+
+// Callers that wait together share one replay, which began after they all had come.
+void CatalogStore::CatchUp() {
+  const uint64_t begun_before = replays_begun_;
+  const std::lock_guard lock(commit_mutex_);
+  if (replays_ended_ <= begun_before) {
+    ++replays_begun_;
+    (last_replay_ = {}).Try([&] {
+      journal_->Replay([&](std::string_view record, bool is_image) {
+        stored::Edit edit;
+        if (!edit.ParseFromArray(record.data(), static_cast<int>(record.size())))
+          Fail(ErrorCode::kOther, "A metadata record cannot be read");
+        Snapshot next = is_image ? Snapshot() : *snapshot();
+        Apply(edit, next);
+        Replace(std::move(next));
+      });
+    });
+    term_ = journal_->term();
+    ++replays_ended_;
+  }
+  last_replay_.Rethrow();
 }
 
-}  // namespace
-
-CatalogStore::CatalogStore(std::unique_ptr<Journal> journal) : journal_(std::move(journal)) {
-  Snapshot snapshot;
-  journal_->Replay([&](std::string_view record) {
-    stored::Edit edit;
-    if (!edit.ParseFromArray(record.data(), static_cast<int>(record.size())))
-      Fail(ErrorCode::kOther, "A metadata record cannot be read");
-    Apply(edit, snapshot);
+bool CatalogStore::StillLeads(Term term) {
+  bool leads = false;
+  DeferredFailure().Try([&] {
+    CatchUp();
+    leads = term != 0 && term == term_;
   });
-  snapshot_ = std::make_shared<const Snapshot>(std::move(snapshot));
+  return leads;
+}
+
+void CatalogStore::Replace(Snapshot next) {
+  auto replaced = std::make_shared<const Snapshot>(std::move(next));
+  const std::lock_guard lock(snapshot_mutex_);
+  snapshot_.swap(replaced);
 }
 
 std::shared_ptr<const Snapshot> CatalogStore::snapshot() const {
@@ -33,8 +55,11 @@ std::shared_ptr<const Snapshot> CatalogStore::snapshot() const {
   return snapshot_;
 }
 
-void CatalogStore::Commit(const std::function<void(const Snapshot&, stored::Edit&)>& describe) {
+void CatalogStore::Commit(const std::function<void(const Snapshot&, stored::Edit&)>& describe,
+                          std::optional<Term> term) {
   const std::lock_guard commit_lock(commit_mutex_);
+  const absl::Cleanup note_term = [&] { term_ = journal_->term(); };
+  if (term && term != journal_->term()) FailNotLeader();
   Snapshot next = *snapshot();
   stored::Edit edit;
   describe(next, edit);
@@ -44,10 +69,7 @@ void CatalogStore::Commit(const std::function<void(const Snapshot&, stored::Edit
   if (!edit.ParseFromString(record)) Fail(ErrorCode::kSyntax, "A name is not UTF-8 text");
   Apply(edit, next);
   journal_->Append(record);
-  {
-    const std::lock_guard lock(snapshot_mutex_);
-    snapshot_ = std::make_shared<const Snapshot>(std::move(next));
-  }
+  Replace(std::move(next));
   try {
     if (journal_->WantsCheckpoint()) CheckpointLocked();
   } catch (const std::exception& error) {
@@ -166,37 +188,6 @@ void CatalogStore::AddArrayFields(const TableName& name, const FieldSet& fields)
   Commit([&](const Snapshot& now, stored::Edit& edit) {
     if (name.catalog.empty()) now.Table(name.database, name.table);
     if (!std::ranges::includes(now.ArrayFields(name), fields)) RecordArrayFields(name, fields, edit);
-  });
-}
-
-void CatalogStore::AddBackends(const std::vector<Address>& addresses) {
-  Commit([&](const Snapshot& now, stored::Edit& edit) {
-    int64_t id = now.next_id;
-    for (const Address& address : addresses) {
-      if (FindBackend(now, address) != nullptr || std::ranges::count(addresses, address) > 1) {
-        Fail(ErrorCode::kOther, "Backend {} already exists", address.ToString());
-      }
-      RecordBackend({id++, address}, *edit.add_changes()->mutable_add_backend());
-    }
-    edit.add_changes()->set_next_id(id);
-  });
-}
-
-void CatalogStore::DropBackends(const std::vector<Address>& addresses) {
-  Commit([&](const Snapshot& now, stored::Edit& edit) {
-    for (const Address& address : addresses) {
-      const BackendDef* backend = FindBackend(now, address);
-      if (backend == nullptr) Fail(ErrorCode::kOther, "Backend {} does not exist", address.ToString());
-      now.olap_tables.ForEach([&](int64_t, const OlapTablePtr& table) {
-        ForEachTablet(table->partitions, [&](const TabletDef& tablet) {
-          if (std::ranges::count(tablet.backends, backend->id) == 0) return;
-          Fail(ErrorCode::kOther,
-               "Backend {} holds a replica of tablet {}; to replace it, start an empty one at its address",
-               address.ToString(), tablet.id);
-        });
-      });
-      RecordBackend(*backend, *edit.add_changes()->mutable_drop_backend());
-    }
   });
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "fe/catalog/snapshot.h"
 #include "fe/journal/journal.h"
@@ -19,6 +21,12 @@ class CatalogStore {
   explicit CatalogStore(std::unique_ptr<Journal> journal);
 
   std::shared_ptr<const Snapshot> snapshot() const;
+  // Applies what other frontends have logged. It then has all that was acknowledged before the call.
+  void CatchUp();
+  // This frontend's, as far as it knows. In any term but 0, it has applied all that came before.
+  Term term() const { return term_; }
+  // Whether it has led without a break since it saw that term, and until some moment of this call.
+  bool StillLeads(Term term);
 
   void CreateDatabase(const std::string& name, bool if_not_exists);
   void DropDatabase(const std::string& name, bool if_exists);
@@ -35,35 +43,48 @@ class CatalogStore {
   void AddArrayFields(const TableName& name, const FieldSet& fields);
   void AddBackends(const std::vector<Address>& addresses);
   void DropBackends(const std::vector<Address>& addresses);
+  void SetLeaving(const std::vector<Address>& addresses, bool is_leaving);
 
   // The first of so many ids in a row, which ascend from call to call and are never given again.
   int64_t NewIds(size_t count);
+  // One above those that have been given, and not above any that will be.
+  int64_t PeekId();
   int64_t ClusterId();
 
+  // These four rest on what the caller has seen and done since it read `term`, so they fail if that has ended.
   // Its replicas exist.
-  void CreateOlapTable(const TableName& name, const std::string& comment, const OlapTableDef& table,
-                       bool if_not_exists);
-  // The caller of these two holds the table's lock. An empty label is none.
-  void ReplaceOlapTable(const OlapTableDef& table);
+  void CreateOlapTable(const TableName& name, const std::string& comment, const OlapTableDef& table, bool if_not_exists,
+                       Term term);
+  // The caller of these three holds the tables' locks. An empty label is none.
+  void ReplaceOlapTable(const OlapTableDef& table, Term term);
+  void MoveReplicas(const ReplicaMove& move, Term term);
   void Publish(int64_t table, int64_t version, const std::vector<int64_t>& tablets, const std::string& database,
-               const std::string& label);
+               const std::string& label, Term term);
+
   void ForgetLabelsBefore(int64_t time);
 
   void Checkpoint();
 
  private:
   // `describe` checks the change against the newest snapshot, and writes it down.
-  void Commit(const std::function<void(const Snapshot&, stored::Edit&)>& describe);
+  void Commit(const std::function<void(const Snapshot&, stored::Edit&)>& describe,
+              std::optional<Term> term = std::nullopt);
+  void Replace(Snapshot next);
   void CheckpointLocked();
 
   std::mutex ids_mutex_;
   int64_t next_reserved_id_ = 0;     // guarded by ids_mutex_; ids are logged many at a time
   int64_t end_of_reserved_ids_ = 0;  // guarded by ids_mutex_
 
+  Term term_of_reserved_ids_ = 0;  // guarded by ids_mutex_
   std::mutex commit_mutex_;
-  const std::unique_ptr<Journal> journal_;  // guarded by commit_mutex_
+  const std::unique_ptr<Journal> journal_;   // guarded by commit_mutex_
+  std::atomic<Term> term_ = 0;               // written under commit_mutex_
+  std::atomic<uint64_t> replays_begun_ = 0;  // likewise
+  uint64_t replays_ended_ = 0;               // guarded by commit_mutex_
+  DeferredFailure last_replay_;              // guarded by commit_mutex_
   mutable std::mutex snapshot_mutex_;
-  std::shared_ptr<const Snapshot> snapshot_;  // guarded by snapshot_mutex_
+  std::shared_ptr<const Snapshot> snapshot_ = std::make_shared<const Snapshot>();  // guarded by snapshot_mutex_
 };
 
 }  // namespace trawl::fe

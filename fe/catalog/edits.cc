@@ -1,5 +1,7 @@
 #include "fe/catalog/edits.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "fe/catalog/olap_records.h"
 
@@ -76,6 +78,18 @@ void ApplyChange(const stored::Publish& publish, Snapshot& snapshot) {
   snapshot.olap_tables.Put(publish.table(), std::make_shared<const OlapTableDef>(std::move(table)));
 }
 
+void ApplyChange(const stored::MoveReplicas& move, Snapshot& snapshot) {
+  for (const int64_t id : move.tables()) {
+    OlapTableDef table = *snapshot.OlapTable(id);
+    table.Move({{}, move.tablet(), move.bucket(), move.from(), move.to()});
+    snapshot.olap_tables.Put(id, std::make_shared<const OlapTableDef>(std::move(table)));
+  }
+}
+
+BackendDef Read(const stored::Backend& record) {
+  return {record.id(), {record.host(), record.heartbeat_port()}, record.is_leaving()};
+}
+
 void ApplyChange(const stored::PutLabel& put, Snapshot& snapshot) {
   ChangeDatabase(snapshot, put.database(), [&](DatabaseDef& database) {
     put.time() != 0 ? database.labels.Put(put.label(), put.time()) : database.labels.Erase(put.label());
@@ -129,8 +143,13 @@ void ApplyChange(const stored::Change& change, Snapshot& snapshot) {
     case stored::Change::kAddArrayFields:
       return ApplyChange(change.add_array_fields(), snapshot);
     case stored::Change::kAddBackend:
-      return snapshot.backends.push_back(
-          {change.add_backend().id(), {change.add_backend().host(), change.add_backend().heartbeat_port()}});
+      return snapshot.backends.push_back(Read(change.add_backend()));
+    case stored::Change::kReplaceBackend:
+      std::ranges::replace(snapshot.backends, change.replace_backend().id(), Read(change.replace_backend()),
+                           &BackendDef::id);
+      return;
+    case stored::Change::kMoveReplicas:
+      return ApplyChange(change.move_replicas(), snapshot);
     case stored::Change::kDropBackend:
       std::erase_if(snapshot.backends,
                     [&](const BackendDef& backend) { return backend.id == change.drop_backend().id(); });
@@ -232,6 +251,7 @@ void RecordBackend(const BackendDef& backend, stored::Backend& record) {
   record.set_id(backend.id);
   record.set_host(backend.heartbeat.host);
   record.set_heartbeat_port(backend.heartbeat.port);
+  record.set_is_leaving(backend.is_leaving);
 }
 
 }  // namespace trawl::fe

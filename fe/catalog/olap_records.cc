@@ -1,5 +1,7 @@
 #include "fe/catalog/olap_records.h"
 
+#include "core/base/error.h"
+
 namespace trawl::fe {
 namespace {
 
@@ -61,6 +63,7 @@ OlapTableDef ReadOlapTable(const stored::PutOlapTable& record) {
     PartitionDef partition{in.id(), in.name(), {ReadValues(in.lower()), ReadValues(in.upper())}, {}, in.version_time()};
     for (const stored::PutOlapTable::Tablet& tablet : in.tablets())
       partition.tablets.push_back({tablet.id(), Read(tablet.backends()), tablet.version()});
+    if (partition.tablets.empty()) Fail(ErrorCode::kOther, "The metadata holds a partition with no tablets");
     table.partitions.push_back(std::make_shared<const PartitionDef>(std::move(partition)));
   }
   return table;

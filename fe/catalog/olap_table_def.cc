@@ -27,6 +27,19 @@ std::vector<PartitionPtr> OlapTableDef::Partitions(const std::vector<std::string
   return chosen;
 }
 
+void OlapTableDef::Move(const ReplicaMove& move) {
+  if (move.tablet == 0 && move.bucket < colocation.size())
+    std::ranges::replace(colocation[move.bucket], move.from, move.to);
+  for (PartitionPtr& partition : partitions) {
+    for (size_t bucket = 0; bucket < partition->tablets.size(); ++bucket) {
+      if (!move.Covers(partition->tablets[bucket], bucket)) continue;
+      PartitionDef moved = *partition;
+      std::ranges::replace(moved.tablets[bucket].backends, move.from, move.to);
+      partition = std::make_shared<const PartitionDef>(std::move(moved));
+    }
+  }
+}
+
 void OlapTableDef::Publish(const std::vector<int64_t>& tablets, int64_t version, int64_t time) {
   for (PartitionPtr& partition : partitions) {
     const auto first = std::ranges::lower_bound(tablets, partition->tablets.front().id);

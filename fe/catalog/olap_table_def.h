@@ -24,6 +24,20 @@ struct PartitionDef {
 
 using PartitionPtr = std::shared_ptr<const PartitionDef>;
 
+// One backend takes another's place among the replicas of a tablet, or of a bucket of a colocation group.
+struct ReplicaMove {
+  std::vector<int64_t> tables;  // ascending: the tablet's, or all of the group's
+  int64_t tablet = 0;           // 0 for a bucket
+  size_t bucket = 0;
+  int64_t from = 0;
+  int64_t to = 0;
+
+  // For a tablet of one of the tables, and its bucket.
+  bool Covers(const TabletDef& other, size_t of_bucket) const {
+    return tablet != 0 ? other.id == tablet : of_bucket == bucket;
+  }
+};
+
 // A table that the backends store. One that is not partitioned has one partition.
 struct OlapTableDef {
   int64_t id = 0;
@@ -42,6 +56,7 @@ struct OlapTableDef {
 
   // `tablets` ascend.
   void Publish(const std::vector<int64_t>& tablets, int64_t version, int64_t time);
+  void Move(const ReplicaMove& move);
 };
 
 using OlapTablePtr = std::shared_ptr<const OlapTableDef>;

@@ -1,5 +1,7 @@
 #include "fe/catalog/snapshot.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
@@ -61,6 +63,31 @@ OlapTablePtr Snapshot::ColocatedWith(const std::string& database, const std::str
   if (group.empty()) return found;
   Database(database).tables.ForEach([&](const std::string&, const std::shared_ptr<const TableDef>& table) {
     if (table->olap_id != 0 && OlapTable(table->olap_id)->colocation_group == group) found = OlapTable(table->olap_id);
+  });
+  return found;
+}
+
+std::vector<std::vector<OlapTablePtr>> Snapshot::OlapFamilies() const {
+  std::vector<std::vector<OlapTablePtr>> families;
+  databases.ForEach([&](const std::string&, const DatabaseDef& database) {
+    std::map<std::string, std::vector<OlapTablePtr>> groups;
+    database.tables.ForEach([&](const std::string&, const std::shared_ptr<const TableDef>& named) {
+      if (named->olap_id == 0) return;
+      const OlapTablePtr& table = OlapTable(named->olap_id);
+      (table->colocation_group.empty() ? families.emplace_back() : groups[table->colocation_group]).push_back(table);
+    });
+    for (auto& [name, group] : groups)
+      std::ranges::sort(families.emplace_back(std::move(group)), {}, &OlapTableDef::id);
+  });
+  return families;
+}
+
+const TabletDef* Snapshot::TabletOn(int64_t backend) const {
+  const TabletDef* found = nullptr;
+  olap_tables.ForEach([&](int64_t, const OlapTablePtr& table) {
+    ForEachTablet(table->partitions, [&](const TabletDef& tablet) {
+      if (std::ranges::count(tablet.backends, backend) > 0) found = &tablet;
+    });
   });
   return found;
 }

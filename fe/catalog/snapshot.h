@@ -61,6 +61,7 @@ struct CatalogDef {
 struct BackendDef {
   int64_t id;
   Address heartbeat;
+  bool is_leaving = false;  // it is being decommissioned
 };
 
 // All that DDL has made, at one moment. Immutable once published, so readers need no lock.
@@ -78,6 +79,10 @@ struct Snapshot {
   // A table of that colocation group; null if there is none.
   OlapTablePtr ColocatedWith(const std::string& database, const std::string& group) const;
 
+  // The tables of each colocation group, by id, and each other OLAP table alone.
+  std::vector<std::vector<OlapTablePtr>> OlapFamilies() const;
+  // One that has a replica there; null if none has.
+  const TabletDef* TabletOn(int64_t backend) const;
   // Fails if it is not, unless `may_be_taken`.
   bool IsNameFree(const TableName& name, bool may_be_taken) const;
 

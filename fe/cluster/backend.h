@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct Backend {
   rpc::BackendStatus status;   // as of the last heartbeat that it answered
   int64_t last_heartbeat = 0;  // in seconds since 1970; 0 for never
   int misses = 0;
+  std::chrono::steady_clock::time_point last_seen = std::chrono::steady_clock::now();  // or first tried
+  bool is_leaving = false;                                                             // it is being decommissioned
   std::string error;
 
   int sharing_backends = 1;  // the live ones on its machine that take all of its cores, it included

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/base/random.h"
 #include "core/column/wire.h"
 #include "core/rpc/olap_pairs.h"
 #include "core/rpc/task_codec.h"
@@ -109,14 +110,17 @@ class BackendClient::Pool {
 
   // All are sent before any is awaited, and all are awaited before a failure is thrown.
   template <typename Send, typename Receive>
-  void AskEach(const std::vector<Address>& addresses, int timeout_ms, Send send, Receive receive) {
+  void AskEach(const std::vector<Address>& addresses, int timeout_ms, Send send, Receive receive,
+               const std::vector<Patience>& patiences = {}) {
     std::vector<std::optional<Call<>>> calls(addresses.size());
     std::vector<DeferredFailure> failures(addresses.size());
     for (size_t i = 0; i < calls.size(); ++i)
       failures[i].Try(
           [&] { calls[i].emplace(*this, addresses[i], timeout_ms, [&](Service& client) { send(i, client); }); });
     for (size_t i = 0; i < calls.size(); ++i)
-      failures[i].Try([&] { calls[i]->Finish([&](Service& client) { receive(i, client); }); });
+      failures[i].Try([&] {
+        calls[i]->Finish([&](Service& client) { receive(i, client); }, patiences.empty() ? nullptr : patiences[i]);
+      });
     for (const DeferredFailure& failure : failures) failure.Rethrow();
   }
 
@@ -137,34 +141,37 @@ class BackendClient::Pool {
   std::map<std::string, std::vector<Connection>> idle_;  // guarded by mutex_
 };
 
-BackendClient::BackendClient() : pool_(std::make_unique<Pool>()) {
+BackendClient::BackendClient() : pool_(std::make_unique<Pool>()), frontend_(static_cast<int64_t>(RandomBits() | 1)) {
   thrift::GlobalOutput.setOutputFunction([](const char*) {});  // its exceptions say the same
 }
 
 BackendClient::~BackendClient() = default;
 
-rpc::BackendStatus BackendClient::Beat(const Address& heartbeat, const std::vector<std::string>& query_ids) {
+rpc::BackendStatus BackendClient::Beat(const Address& heartbeat, const std::vector<std::string>& query_ids,
+                                       std::chrono::milliseconds timeout) {
   wire::BackendStatus status;
-  pool_->Use<wire::HeartbeatServiceClient>(heartbeat, kQuickCallMs,
-                                           [&](auto& client) { client.Beat(status, query_ids); });
+  pool_->Use<wire::HeartbeatServiceClient>(heartbeat, static_cast<int>(timeout.count()),
+                                           [&](auto& client) { client.Beat(status, frontend_, query_ids); });
   return {status.version,    status.be_port,     status.brpc_port,       status.workers,
           status.start_time, status.cache_bytes, status.takes_all_cores, status.running_queries};
 }
 
 std::vector<std::optional<plan::EarlyResult>> BackendClient::StartTasks(
     const std::vector<Address>& backends, const plan::Task& task,
-    const std::vector<const plan::Assignment*>& assignments) {
+    const std::vector<const plan::Assignment*>& assignments, const std::vector<Patience>& patiences) {
   wire::Task sent = rpc::EncodeTask(task);
+  sent.frontend = frontend_;
   std::vector<std::optional<plan::EarlyResult>> results(backends.size());
   const auto send = [&](size_t i, Service& client) {
     sent.assignment = rpc::EncodeAssignment(*assignments[i]);
     client.send_StartTask(sent);
   };
-  pool_->AskEach(backends, kSlowCallMs, send, [&](size_t i, Service& client) {
+  const auto receive = [&](size_t i, Service& client) {
     std::vector<wire::EarlyResult> result;
     client.recv_StartTask(result);
     rpc::Decoder()(results[i], result);
-  });
+  };
+  pool_->AskEach(backends, kSlowCallMs, send, receive, patiences);
   return results;
 }
 
@@ -203,8 +210,13 @@ void BackendClient::CreateReplicas(const Address& backend, int64_t cluster, cons
       [](Service& client) { client.recv_CreateReplicas(); });
 }
 
-void BackendClient::DropReplicas(const Address& backend, int64_t cluster, const Ids& tablets) {
-  pool_->Use<Service>(backend, kSlowCallMs, [&](Service& client) { client.DropReplicas(cluster, tablets); });
+void BackendClient::RaiseFence(const Address& backend, int64_t cluster, int64_t id) {
+  pool_->Use<Service>(backend, kSlowCallMs, [&](Service& client) { client.RaiseFence(cluster, id); });
+}
+
+void BackendClient::DropReplicas(const Address& backend, int64_t cluster, const Ids& tablets, int64_t decided_at) {
+  pool_->Use<Service>(backend, kSlowCallMs,
+                      [&](Service& client) { client.DropReplicas(cluster, tablets, decided_at); });
 }
 
 void BackendClient::SetSchema(const Address& backend, const Ids& tablets, const olap::Schema& schema,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,10 +24,12 @@ class BackendClient {
   BackendClient();
   ~BackendClient();
 
-  rpc::BackendStatus Beat(const Address& heartbeat, const std::vector<std::string>& query_ids);
-  // One task on several backends at once, each with its own assignment.
+  rpc::BackendStatus Beat(const Address& heartbeat, const std::vector<std::string>& query_ids,
+                          std::chrono::milliseconds timeout);
+  // One task on several backends at once, each with its own assignment and patience.
   std::vector<std::optional<plan::EarlyResult>> StartTasks(const std::vector<Address>& backends, const plan::Task& task,
-                                                           const std::vector<const plan::Assignment*>& assignments);
+                                                           const std::vector<const plan::Assignment*>& assignments,
+                                                           const std::vector<Patience>& patiences);
   void Feed(const Address& backend, const std::string& query_id, const load::Chunk& chunk, const Patience& patience);
   void EndFeed(const Address& backend, const std::string& query_id);
   // `take` is given the position and the profile of each backend that answers.
@@ -36,7 +39,9 @@ class BackendClient {
   std::vector<olap::ReplicaStatus> ListReplicas(const Address& backend, int64_t cluster);
   void CreateReplicas(const Address& backend, int64_t cluster, const Ids& tablets, const olap::Schema& schema,
                       const Patience& patience);
-  void DropReplicas(const Address& backend, int64_t cluster, const Ids& tablets);
+  void RaiseFence(const Address& backend, int64_t cluster, int64_t id);
+  // By default, for tablets that will never be wanted again.
+  void DropReplicas(const Address& backend, int64_t cluster, const Ids& tablets, int64_t decided_at = INT64_MAX);
   // Given patience, it waits for new indexes to be built.
   void SetSchema(const Address& backend, const Ids& tablets, const olap::Schema& schema, const Patience& patience);
   olap::CopyResult CopyReplica(const Address& backend, int64_t cluster, const olap::TabletVersion& wanted,
@@ -52,6 +57,7 @@ class BackendClient {
  private:
   class Pool;
   std::unique_ptr<Pool> pool_;
+  const int64_t frontend_;  // names this process to the backends
 };
 
 }  // namespace trawl::fe

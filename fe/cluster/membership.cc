@@ -29,6 +29,7 @@ void Membership::FollowCatalog() {
     std::erase_if(backends_, is_dropped);
     for (const BackendDef& def : defined) {
       if (!backends_.contains(def.id)) added.push_back(backends_[def.id] = {def.id, def.heartbeat});
+      backends_[def.id].is_leaving = def.is_leaving;
     }
   }
   std::erase_if(tasks_, is_dropped);
@@ -55,13 +56,14 @@ void Membership::Beat(int64_t id, int misses_allowed) {
 
   const bool was_alive = seen.is_alive;
   try {
-    seen.status = client_.Beat(seen.heartbeat, queries);
+    seen.status = client_.Beat(seen.heartbeat, queries, misses_allowed > 0 ? kBeatInterval : 2 * kBeatInterval);
     if (seen.status.version != kVersion)
       Fail(ErrorCode::kOther, "It runs version {}, and the frontend {}", seen.status.version, kVersion);
     if (!was_alive) seen.ips = ResolveHost(seen.heartbeat.host);
     seen.is_alive = true;
     seen.last_heartbeat = std::time(nullptr);
     seen.misses = 0;
+    seen.last_seen = std::chrono::steady_clock::now();
     seen.error.clear();
   } catch (const Error& error) {
     seen.is_alive &= ++seen.misses <= misses_allowed;
@@ -71,7 +73,9 @@ void Membership::Beat(int64_t id, int misses_allowed) {
     LogInfo("Backend {} is {}", seen.heartbeat.ToString(), seen.is_alive ? "alive" : "dead: " + seen.error);
 
   lock.lock();
-  if (backends_.contains(id)) backends_[id] = std::move(seen);
+  if (!backends_.contains(id)) return;
+  seen.is_leaving = backends_[id].is_leaving;
+  backends_[id] = std::move(seen);
 }
 
 std::vector<Backend> Membership::All() const {

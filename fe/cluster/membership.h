@@ -19,7 +19,7 @@ class Membership {
   // Returns once each backend has been tried.
   Membership(const CatalogStore& catalog, BackendClient& client);
 
-  // Call after backends have been added or dropped.
+  // Call after backends have been added, dropped or decommissioned.
   void FollowCatalog();
   // Tries every live backend now, and counts one that does not answer as dead at once.
   void Recheck();

@@ -69,13 +69,15 @@ void Coordinator::Start(const PlacedFragment& placed, bool is_whole_query, const
   query.ThrowIfAborted();
   std::vector<Address> addresses;
   std::vector<const plan::Assignment*> assignments;
+  std::vector<BackendClient::Patience> patiences;
   for (const PlacedFragment::Instance& instance : placed.instances) {
     progress.participants.try_emplace(instance.backend.id, instance.backend);
     addresses.push_back(instance.backend.control_address());
     assignments.push_back(&instance.assignment);
+    patiences.push_back(membership_.PatienceWith(instance.backend, query));
   }
   auto results = backends_.StartTasks(
-      addresses, {query.id(), query.memory()->limit(), placed.fragment, {}, is_whole_query}, assignments);
+      addresses, {query.id(), query.memory()->limit(), placed.fragment, {}, is_whole_query}, assignments, patiences);
   for (size_t i = 0; i < results.size(); ++i) {
     std::optional<plan::EarlyResult>& result = results[i];
     if (!result) continue;

@@ -159,15 +159,7 @@ class Fragmenter {
     Stage partial = stages_.Above(std::move(input), first, &aggregate.outputs);
     if (has_whole_groups) return partial;
 
-    AggregateSpec merge;
-    for (size_t i = 0; i < partial.node.types.size(); ++i) {
-      ExprPtr column = MakeColumn(i, partial.node.types[i]);
-      if (i < first.keys.size()) {
-        merge.keys.push_back(std::move(column));
-      } else {
-        merge.calls.push_back({MergingAggregate(first.calls[i - first.keys.size()].kind), std::move(column)});
-      }
-    }
+    const AggregateSpec merge = first.Merging();
     const bool is_small = merge.keys.empty() || partial.has_few_rows;
     return stages_.Above(
         is_small ? stages_.Gather(std::move(partial)) : stages_.Shuffle(std::move(partial), merge.keys.size()), merge);

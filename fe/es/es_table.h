@@ -8,6 +8,7 @@
 #include "fe/cluster/backend.h"
 #include "fe/es/properties.h"
 #include "fe/es/remote_cluster.h"
+#include "fe/es/scan_budget.h"
 
 namespace trawl::fe {
 
@@ -20,7 +21,8 @@ struct ReadSettings {
   std::optional<es::ReadPath> forced_path;
   std::vector<Backend> backends;  // the live ones
   CacheUse cache_use = CacheUse::kNever;
-  bool is_only_shown = false;  // by EXPLAIN
+  bool is_only_shown = false;               // by EXPLAIN
+  std::shared_ptr<ScanBudget> scan_budget;  // null for no cap
 };
 
 // A table's definition and its indices, as of the start of one statement. `query` outlives it.

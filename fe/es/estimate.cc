@@ -138,7 +138,7 @@ std::vector<double> GuessDistinct(const Asker& asker, const es::Scan& scan, cons
   return guesses;
 }
 
-int64_t CountMatches(const Asker& asker, const es::Scan& scan) {
+int64_t CountMatches(const Asker& asker, const es::Scan& scan, bool is_required) {
   std::vector<Future<es::HttpReply>> replies;
   for (const es::IndexScan& index : scan.indices) {
     const Json body = {{"query", es::TranslateFilter(scan, index).query}, {"size", 0}, {"track_total_hits", true}};
@@ -146,7 +146,8 @@ int64_t CountMatches(const Asker& asker, const es::Scan& scan) {
   }
   int64_t matches = 0;
   for (const Future<es::HttpReply>& reply : replies) {
-    if (const std::optional<Json> counted = asker.IfGiven(reply)) matches += es::TotalHits(*counted);
+    if (const std::optional<Json> counted = is_required ? asker.Require(reply) : asker.IfGiven(reply))
+      matches += es::TotalHits(*counted);
   }
   return matches;
 }

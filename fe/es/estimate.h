@@ -28,7 +28,7 @@ Estimate EstimateScan(const Asker& asker, const es::Scan& scan, const std::strin
 std::vector<double> GuessDistinct(const Asker& asker, const es::Scan& scan, const std::string& expression,
                                   double documents);
 
-// Counts them all. 0 for an index that does not answer.
-int64_t CountMatches(const Asker& asker, const es::Scan& scan);
+// Counts them all. An index that answers with an error counts as 0, unless `is_required`.
+int64_t CountMatches(const Asker& asker, const es::Scan& scan, bool is_required = false);
 
 }  // namespace trawl::fe

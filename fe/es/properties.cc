@@ -43,7 +43,8 @@ constexpr auto kKeys = std::to_array<std::string_view>({"hosts",
                                                         "include_hidden_index",
                                                         "time_zone",
                                                         "field_types",
-                                                        "http_timeout_ms"});
+                                                        "http_timeout_ms",
+                                                        "keep_alive_seconds"});
 
 constexpr auto kOtherSpellings =
     std::to_array<std::pair<std::string_view, std::string_view>>({{"username", "user"},
@@ -185,6 +186,7 @@ es::Connection ReadConnection(const PropertyReader& in, int64_t default_timeout_
   connection.client_certificate = in.Text("ssl.certificate");
   connection.client_key = in.Text("ssl.key");
   connection.timeout_ms = in.Count("http_timeout_ms", default_timeout_ms, 1);
+  connection.keep_alive_seconds = in.Count("keep_alive_seconds", connection.keep_alive_seconds, 1);
   return connection;
 }
 

@@ -51,7 +51,7 @@ class EsScanPlanner {
 
   ScanPlan Plan() {
     if (table_.layout->has_lost_shard) {
-      Fail(ErrorCode::kSourceFailed, "A shard of index '{}' has no active copy, so any result would be partial",
+      Fail(ErrorCode::kSourceLost, "A shard of index '{}' has no active copy, so any result would be partial",
            table_.index->expression());
     }
     Describe();
@@ -69,6 +69,7 @@ class EsScanPlanner {
     EstablishCompleteness(unfiltered);
     std::erase_if(unfiltered, [&](size_t column) { return filtered.contains(column); });
     laid_out_.resize(scan_.indices.size());
+    if (table_.settings.scan_budget) table_.settings.scan_budget->Spend(DocumentsToScan(), table_.name);
     if (!WantsCache() || !TryToUseCache(table_, laid_out_, scan_)) {
       VetLengths(unfiltered, false);
       ChooseWays();
@@ -101,6 +102,16 @@ class EsScanPlanner {
   int64_t DocumentsToRead() const {
     const auto matches = static_cast<uint64_t>(CountMatches(asker_, scan_));
     return static_cast<int64_t>(request_.order.empty() ? std::min(matches, request_.limit) : matches);
+  }
+
+  // The server looks at every match, unless it alone can tell when a LIMIT has been reached.
+  int64_t DocumentsToScan() const {
+    const auto is_exact = [&](const es::IndexScan& index) {
+      return es::TranslateFilter(scan_, index).weakest == es::Pushdown::kExact;
+    };
+    const auto matches = static_cast<uint64_t>(CountMatches(asker_, scan_, true));
+    const bool ends_early = request_.order.empty() && std::ranges::all_of(scan_.indices, is_exact);
+    return static_cast<int64_t>(ends_early ? std::min(matches, request_.limit) : matches);
   }
 
   bool WantsCache() {

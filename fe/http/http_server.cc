@@ -12,6 +12,7 @@ namespace trawl::fe {
 namespace {
 
 constexpr size_t kThreads = 32;
+constexpr size_t kMaxConnections = 256;
 constexpr time_t kSilenceSeconds = 600;
 constexpr size_t kMaxHeadBytes = size_t{256} << 10;
 
@@ -55,13 +56,40 @@ class LiteralHeaders final : public httplib::Stream {
 
 // The connection that this thread serves.
 thread_local int current_socket = -1;
+thread_local bool is_refusing = false;
+
+// Past the limit, a connection is refused at once, on the thread that accepted it.
+class BoundedPool final : public httplib::TaskQueue {
+ public:
+  void enqueue(std::function<void()> serve) override {
+    is_refusing = open_ >= kMaxConnections;
+    if (is_refusing) return serve();
+    ++open_;
+    pool_.enqueue([this, serve = std::move(serve)] {
+      serve();
+      --open_;
+    });
+  }
+  void shutdown() override { pool_.shutdown(); }
+
+ private:
+  std::atomic<size_t> open_ = 0;
+  httplib::ThreadPool pool_{kThreads};
+};
+
+void Refuse(int socket) {
+  const std::string reply = fmt::format(
+      "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\n\r\nToo many connections; the limit is {}\n",
+      kMaxConnections);
+  send(socket, reply.data(), reply.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+}
 
 }  // namespace
 
 class HttpServer::Listener final : public httplib::Server {
  public:
   Listener(const Address& address, const Services& services) {
-    new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
+    new_task_queue = [] { return new BoundedPool; };
     set_socket_options([](int socket) {
       const int on = 1;
       setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
@@ -70,7 +98,7 @@ class HttpServer::Listener final : public httplib::Server {
     Put(R"(/api/([^/]+)/([^/]+)/_stream_load)",
         [&services](const httplib::Request& request, httplib::Response& response, const httplib::ContentReader& read) {
           StreamLoadRequest load{
-              request.matches[1], request.matches[2], {}, {request.remote_addr, request.remote_port}, current_socket};
+              {request.matches[1], request.matches[2]}, {request.remote_addr, request.remote_port}, current_socket};
           for (const auto& [name, value] : request.headers) load.headers[ToLower(name)] = value;
           load.read_body = [&](const std::function<void(std::string_view)>& take) {
             return !request.is_multipart_form_data() && read([&](const char* bytes, size_t size) {
@@ -84,6 +112,7 @@ class HttpServer::Listener final : public httplib::Server {
         });
     if (!bind_to_port(address.host, address.port))
       Fail(ErrorCode::kOther, "cannot listen on {}; set another http_port", address.ToString());
+    ::listen(svr_sock_, SOMAXCONN);  // its own backlog is 5
     thread_ = std::jthread([this] { listen_after_bind(); });
     while (!is_running()) std::this_thread::yield();  // until then, `stop` would do nothing
   }
@@ -102,6 +131,7 @@ class HttpServer::Listener final : public httplib::Server {
   // One request to a connection.
   bool process_and_close_socket(int socket) override {
     const FileDescriptor owner(socket);
+    if (is_refusing) return Refuse(socket), false;
     std::unique_lock lock(mutex_);
     if (is_stopping_) return false;
     open_.insert(current_socket = socket);

@@ -6,7 +6,6 @@
 
 #include "core/base/text.h"
 #include "core/expr/build.h"
-#include "fe/http/load_headers.h"
 #include "fe/session/session.h"
 
 namespace trawl::fe {
@@ -50,14 +49,8 @@ void Run(const StreamLoadRequest& request, const Services& services, Upload& upl
   const auto header = [&](const char* name) { return request.headers.find(name); };
   if (header("authorization") != request.headers.end() && header("authorization")->second != kRootWithNoPassword)
     Fail(ErrorCode::kAccessDenied, "Access denied: the one account is root, with no password");
-  sql::Load load = LoadOf(request.headers);
-  load.table = {request.database, request.table};
-
-  Session session(services, PeerOf(request.socket, request.client), "root@" + request.client.host);
-  for (const auto& [name, variable] : {std::pair("timeout", "query_timeout"), std::pair("timezone", "time_zone")}) {
-    if (header(name) != request.headers.end()) session.SetVariable(variable, MakeString(header(name)->second));
-  }
-  session.Execute(load, fmt::format("Stream Load into {}.{}", request.database, request.table), upload);
+  Session(services, PeerOf(request.socket, request.client), {.user = "root@" + request.client.host})
+      .ExecuteLoad(request, upload);
 }
 
 }  // namespace

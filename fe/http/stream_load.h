@@ -8,10 +8,7 @@
 
 namespace trawl::fe {
 
-struct StreamLoadRequest {
-  std::string database;
-  std::string table;
-  std::map<std::string, std::string> headers;  // by name in lower case
+struct StreamLoadRequest : HttpLoad {
   Address client;
   int socket;
   // Hands over the body, once. Returns whether it came whole.

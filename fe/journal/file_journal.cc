@@ -1,7 +1,6 @@
 #include "fe/journal/file_journal.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 
 #include <algorithm>
 
@@ -16,7 +15,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kImageMagic = "TRAWLIMG";
 constexpr std::string_view kLogMagic = "TRAWLLOG";
-constexpr size_t kMinLogBytesToCheckpoint = size_t{256} << 10;
 
 std::string ReadAll(const fs::path& path) { return File(path, O_RDONLY).Read(0, fs::file_size(path)); }
 
@@ -25,27 +23,21 @@ void WriteAndSync(const File& file, std::string_view bytes) {
   file.Sync();
 }
 
-File Lock(const fs::path& path) {
-  if (path.empty()) Fail(ErrorCode::kOther, "meta_dir is empty; it must name a folder");
-  File folder = OpenFolder(path);
-  if (flock(folder.descriptor(), LOCK_EX | LOCK_NB) != 0) {
-    Fail(ErrorCode::kOther, "{} is in use by another frontend; stop that one, or set another meta_dir", path.string());
-  }
-  return folder;
-}
-
 }  // namespace
 
 FileJournal::FileJournal(const fs::path& folder)
-    : image_path_(folder / "image"), log_path_(folder / "edits.log"), folder_(Lock(folder)) {}
+    : image_path_(folder / "image"),
+      log_path_(folder / "edits.log"),
+      folder_(LockFolder(folder, "frontend", "meta_dir")) {}
 
-void FileJournal::Replay(const std::function<void(std::string_view record)>& apply) {
+void FileJournal::Replay(const Reader& apply) {
+  if (std::exchange(has_replayed_, true)) return;
   const bool has_image = fs::exists(image_path_);
   if (has_image) {
     const std::string bytes = ReadAll(image_path_);
     const RecordFile image = DecodeRecordFile(bytes, kImageMagic, image_path_);
     if (image.records.size() != 1 || image.whole_bytes != bytes.size()) FailDamaged(image_path_, "it is not whole");
-    apply(image.records[0]);
+    apply(image.records[0], true);
     next_sequence_ = image.first_sequence + 1;
     image_bytes_ = bytes.size();
   }
@@ -59,7 +51,7 @@ void FileJournal::Replay(const std::function<void(std::string_view record)>& app
   if (log.first_sequence > next_sequence_) FailDamaged(image_path_, "it is missing, or older than the edit log");
   if (log.first_sequence + log.records.size() < next_sequence_) FailDamaged(log_path_, "it is older than the image");
   for (size_t i = next_sequence_ - log.first_sequence; i < log.records.size(); ++i, ++next_sequence_)
-    apply(log.records[i]);
+    apply(log.records[i], false);
   if (log.whole_bytes < bytes.size()) {
     LogWarning("Dropping a torn last record of {} bytes from {}", bytes.size() - log.whole_bytes, log_path_.string());
   }
@@ -88,18 +80,21 @@ void FileJournal::Checkpoint(std::string_view image) {
   StartLog();
 }
 
-bool FileJournal::WantsCheckpoint() const { return log_bytes_ > std::max(kMinLogBytesToCheckpoint, image_bytes_); }
-
-void FileJournal::WriteWhole(const fs::path& path, std::string_view bytes) const {
+void FileJournal::WriteWhole(const fs::path& path, std::string_view bytes) {
   const fs::path draft = path.string() + ".new";
-  WriteAndSync(File(draft, O_WRONLY | O_CREAT | O_TRUNC), bytes);
+  try {
+    WriteAndSync(File(draft, O_WRONLY | O_CREAT | O_TRUNC), bytes);
+  } catch (const Error&) {
+    fs::remove(draft);  // it may be what has filled the disk
+    throw;
+  }
+  if (path == log_path_) log_.reset();  // after the rename it would be a file that no one will read
   fs::rename(draft, path);
   folder_.Sync();
 }
 
 void FileJournal::StartLog() {
   const std::string header = EncodeFileHeader(kLogMagic, next_sequence_);
-  log_.reset();  // after the rename it would be a file that no one will read
   WriteWhole(log_path_, header);
   OpenLog(header.size());
 }

@@ -14,13 +14,14 @@ class FileJournal final : public Journal {
   // Creates the folder if need be, and locks it. Fails if another process has.
   explicit FileJournal(const std::filesystem::path& folder);
 
-  void Replay(const std::function<void(std::string_view record)>& apply) override;
+  void Replay(const Reader& apply) override;
   void Append(std::string_view record) override;
   void Checkpoint(std::string_view image) override;
-  bool WantsCheckpoint() const override;
+  bool WantsCheckpoint() const override { return PaysToCheckpoint(log_bytes_, image_bytes_); }
+  Term term() const override { return log_ ? 1 : 0; }
 
  private:
-  void WriteWhole(const std::filesystem::path& path, std::string_view bytes) const;
+  void WriteWhole(const std::filesystem::path& path, std::string_view bytes);
   void StartLog();
   void OpenLog(size_t whole_bytes);
 
@@ -31,6 +32,7 @@ class FileJournal final : public Journal {
   size_t log_bytes_ = 0;
   size_t image_bytes_ = 0;
   uint64_t next_sequence_ = 1;
+  bool has_replayed_ = false;
 };
 
 }  // namespace trawl::fe

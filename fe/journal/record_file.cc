@@ -12,18 +12,18 @@ constexpr size_t kFileHeaderBytes = 24;
 constexpr size_t kRecordHeaderBytes = 8;
 constexpr size_t kRecordTrailerBytes = 8;
 
-uint64_t Checksum(std::string_view bytes, uint64_t seed) {
-  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
-}
 uint32_t ShortChecksum(std::string_view bytes, uint64_t seed) { return static_cast<uint32_t>(Checksum(bytes, seed)); }
 
 bool IsZeros(std::string_view bytes) { return bytes.find_first_not_of('\0') == std::string_view::npos; }
 
 }  // namespace
 
+uint64_t Checksum(std::string_view bytes, uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
 void FailDamaged(const std::string& path, std::string_view problem) {
-  Fail(ErrorCode::kOther, "{} is damaged: {}. Nothing was changed; restore the meta folder from a backup", path,
-       problem);
+  Fail(ErrorCode::kOther, "{} is damaged: {}. Nothing was changed; restore it from a backup", path, problem);
 }
 
 std::string EncodeFileHeader(std::string_view magic, uint64_t first_sequence) {

@@ -15,6 +15,8 @@ inline constexpr uint32_t kRecordFileVersion = 1;
 std::string EncodeFileHeader(std::string_view magic, uint64_t first_sequence);
 std::string EncodeRecord(uint64_t sequence, std::string_view payload);
 
+uint64_t Checksum(std::string_view bytes, uint64_t seed);
+
 struct RecordFile {
   uint64_t first_sequence = 0;
   std::vector<std::string_view> records;

@@ -35,7 +35,9 @@ enum class Command : uint8_t {
 class Connection final : ResultWriter {
  public:
   Connection(int socket, const Address& client, const Services& services)
-      : channel_(socket), host_(client.host), session_(services, PeerOf(socket, client), "root@" + client.host) {}
+      : channel_(socket),
+        host_(client.host),
+        session_(services, PeerOf(socket, client), {.user = "root@" + client.host}) {}
 
   void Serve() {
     try {

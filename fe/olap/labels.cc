@@ -8,8 +8,9 @@ constexpr std::chrono::seconds kKeepFor = std::chrono::days(3);
 }  // namespace
 
 Labels::Labels(CatalogStore& catalog)
-    : catalog_(catalog),
-      expiry_(std::chrono::hours(1), [this] { catalog_.ForgetLabelsBefore(std::time(nullptr) - kKeepFor.count()); }) {}
+    : catalog_(catalog), expiry_(std::chrono::hours(1), [this] {
+        if (catalog_.term() != 0) catalog_.ForgetLabelsBefore(std::time(nullptr) - kKeepFor.count());
+      }) {}
 
 Claim Labels::Take(const std::string& database, const std::string& label) {
   if (label.empty()) return nullptr;

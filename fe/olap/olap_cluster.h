@@ -9,20 +9,23 @@ namespace trawl::fe {
 
 // The frontend's services for OLAP tables, wired together.
 struct OlapCluster {
-  OlapCluster(CatalogStore& catalog, const Membership& membership, BackendClient& client)
+  OlapCluster(CatalogStore& catalog, Membership& membership, BackendClient& client, std::chrono::seconds repair_delay)
       : labels(catalog),
         tracker(catalog, membership, client),
-        admin(catalog, membership, client, tracker),
+        admin(catalog, membership, client, tracker, locks),
         committer(catalog, membership, client, tracker, admin),
         samples(catalog, client, tracker),
-        reconciler(catalog, membership, client, tracker, admin, locks) {}
+        balancer(catalog, membership, tracker, admin, arrivals, repair_delay),
+        reconciler(catalog, membership, client, tracker, admin, locks, arrivals, balancer) {}
 
   TableLocks locks;
+  Arrivals arrivals;
   Labels labels;
   ReplicaTracker tracker;
   ReplicaAdmin admin;
   Committer committer;
   Samples samples;
+  Balancer balancer;
   Reconciler reconciler;
 };
 

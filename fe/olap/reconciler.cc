@@ -1,8 +1,7 @@
 #include "fe/olap/reconciler.h"
 
 #include <algorithm>
-#include <optional>
-#include <set>
+#include <unordered_map>
 
 namespace trawl::fe {
 namespace {
@@ -12,46 +11,47 @@ constexpr std::chrono::milliseconds kReviewEvery{500};
 constexpr int kRestPerWork = 50;
 constexpr std::chrono::seconds kLongestRest{10};
 
-// Writes wait for the last round of a copy, so that comes once the rounds have become short.
-constexpr int kMaxRoundsWithoutLock = 3;
-constexpr int64_t kShortRoundBytes = int64_t{4} << 20;
-
-const TabletDef* FindTablet(const OlapTableDef& table, int64_t id) {
-  const TabletDef* found = nullptr;
-  ForEachTablet(table.partitions, [&](const TabletDef& tablet) { found = tablet.id == id ? &tablet : found; });
-  return found;
-}
-
 }  // namespace
 
 Reconciler::Reconciler(CatalogStore& catalog, const Membership& membership, BackendClient& client,
-                       ReplicaTracker& tracker, ReplicaAdmin& admin, TableLocks& locks)
+                       ReplicaTracker& tracker, ReplicaAdmin& admin, TableLocks& locks, const Arrivals& arrivals,
+                       Balancer& balancer)
     : catalog_(catalog),
       membership_(membership),
       client_(client),
       tracker_(tracker),
       admin_(admin),
       locks_(locks),
+      arrivals_(arrivals),
+      balancer_(balancer),
       reviewer_(kReviewEvery, [this] { ReviewAll(); }),
       repairer_(kReviewEvery / 5, [this] { RepairAll(); }) {}
 
 void Reconciler::ReviewAll() {
   const Clock::time_point start = Clock::now();
   if (start < next_review_) return;
+  Clock::duration work{};
   for (const Backend& backend : membership_.Live()) {
     try {
-      if (const auto replicas = tracker_.Refresh(backend)) Review(backend, *replicas);
+      const Clock::time_point asked = Clock::now();
+      const Term term = catalog_.term();
+      const auto replicas = tracker_.Refresh(backend);
+      if (replicas && term != 0) Review(backend, *replicas, term);
+      if (replicas) work += Clock::now() - asked;
     } catch (const Error& error) {
       LogInfo("The replicas of backend {} will be reviewed again: {}", backend.id, error.what());
     }
   }
   needs_repair_ = true;
-  next_review_ = start + std::min<Clock::duration>((Clock::now() - start) * kRestPerWork, kLongestRest);
+  next_review_ = start + std::min<Clock::duration>(work * kRestPerWork, kLongestRest);
 }
 
-void Reconciler::Review(const Backend& backend, const std::vector<olap::ReplicaStatus>& replicas) {
-  // In this order, a tablet that was being created when it was listed is in one or the other.
+void Reconciler::Review(const Backend& backend, const std::vector<olap::ReplicaStatus>& replicas, Term term) {
+  // In this order, a tablet that was being created or moved here when it was listed is in one of these, and a move that
+  // is in none will raise the backend's fence past `decided_at`.
+  const int64_t decided_at = catalog_.PeekId();
   const std::set<int64_t> unlogged = admin_.Unlogged();
+  const std::set<int64_t> arriving_tables = arrivals_.TablesExpectedOn(backend.id);
   const std::shared_ptr<const Snapshot> snapshot = catalog_.snapshot();
   std::unordered_map<int64_t, const olap::ReplicaStatus*> unclaimed;
   for (const olap::ReplicaStatus& status : replicas) unclaimed[status.tablet] = &status;
@@ -60,6 +60,7 @@ void Reconciler::Review(const Backend& backend, const std::vector<olap::ReplicaS
   snapshot->olap_tables.ForEach([&](int64_t id, const OlapTablePtr& table) {
     std::vector<int64_t> with_old_schema;
     ForEachTablet(table->partitions, [&](const TabletDef& tablet) {
+      if (std::ranges::count(tablet.backends, backend.id) == 0 && !arriving_tables.contains(id)) return;
       const auto listed = unclaimed.extract(tablet.id);
       if (listed.empty()) return;
       const olap::ReplicaStatus& status = *listed.mapped();
@@ -75,49 +76,45 @@ void Reconciler::Review(const Backend& backend, const std::vector<olap::ReplicaS
     if (!with_old_schema.empty())
       client_.SetSchema(backend.control_address(), with_old_schema, *table->schema, nullptr);
   });
-  if (!verdicts.empty()) client_.Settle(backend.control_address(), verdicts);
-
   std::vector<int64_t> orphans;
   for (const auto& [tablet, status] : unclaimed) {
     // An id that was never given out means that the catalog is an old backup, and the rows may yet be wanted.
     if (!unlogged.contains(tablet) && tablet < snapshot->next_id) orphans.push_back(tablet);
   }
-  if (!orphans.empty()) client_.DropReplicas(backend.control_address(), snapshot->cluster_id, orphans);
+
+  // To a leader that has been deposed, its successor's work would look like leavings.
+  if ((verdicts.empty() && orphans.empty()) || !catalog_.StillLeads(term)) return;
+  if (!verdicts.empty()) client_.Settle(backend.control_address(), verdicts);
+  if (!orphans.empty()) client_.DropReplicas(backend.control_address(), snapshot->cluster_id, orphans, decided_at);
 }
 
 void Reconciler::RepairAll() {
   if (!needs_repair_.exchange(false)) return;
+  const Term term = catalog_.term();
   const std::vector<Backend> live = membership_.Live();
-  catalog_.snapshot()->olap_tables.ForEach([&](int64_t id, const OlapTablePtr& table) {
-    ForEachTablet(table->partitions, [&](const TabletDef& tablet) {
-      const std::vector<const Backend*> current = tracker_.Current(tablet, live);
-      if (current.size() == tablet.backends.size() || (current.empty() && tablet.version > 0)) return;
-      for (const Backend& backend : live) {
-        const bool is_behind = std::ranges::count(tablet.backends, backend.id) > std::ranges::count(current, &backend);
-        if (is_behind && tracker_.HasListed(backend.id) && !work_.is_aborted()) Repair(id, tablet.id, backend);
-      }
+  if (term != 0) {
+    catalog_.snapshot()->olap_tables.ForEach([&](int64_t id, const OlapTablePtr& table) {
+      ForEachTablet(table->partitions, [&](const TabletDef& tablet) { Repair(id, tablet, live); });
     });
-  });
+  }
+  if (balancer_.Advance(term, work_)) needs_repair_ = true;
 }
 
-void Reconciler::Repair(int64_t table, int64_t tablet, const Backend& backend) {
-  const auto copy = [&] {
-    const OlapTablePtr now = catalog_.snapshot()->OlapTable(table);
-    const TabletDef* found = FindTablet(*now, tablet);
-    const std::optional<olap::ReplicaStatus> status = tracker_.Find(backend.id, tablet);
-    const bool is_behind = found != nullptr && (!status || status->version < found->version);
-    return is_behind ? std::optional(admin_.CatchUp(*now, *found, backend, work_)) : std::nullopt;
-  };
-  try {
-    for (int round = 0; round < kMaxRoundsWithoutLock; ++round) {
-      const std::optional<int64_t> bytes = copy();
-      if (!bytes) return;
-      if (round > 0 && *bytes < kShortRoundBytes) break;
+void Reconciler::Repair(int64_t table, const TabletDef& tablet, const std::vector<Backend>& live) {
+  for (const Backend& backend : live) {
+    if (std::ranges::count(tablet.backends, backend.id) == 0 || tracker_.IsSound(backend.id, tablet)) continue;
+    const std::vector<const Backend*> current = tracker_.Current(tablet, live);
+    const bool has_source = std::ssize(current) > std::ranges::count(current, &backend) || tablet.version == 0;
+    if (!has_source || !tracker_.HasListed(backend.id) || work_.is_aborted()) continue;
+    const auto is_wanting = [&](const TabletDef& now, size_t) {
+      return now.id == tablet.id && std::ranges::count(now.backends, backend.id) > 0 &&
+             !tracker_.IsSound(backend.id, now);
+    };
+    try {
+      admin_.CatchUpAndLock({table}, is_wanting, backend, work_);
+    } catch (const Error& error) {
+      LogWarning("The replica of tablet {} on backend {} was not repaired: {}", tablet.id, backend.id, error.what());
     }
-    const Claim lock = locks_.Lock(table, work_);
-    copy();
-  } catch (const Error& error) {
-    LogWarning("The replica of tablet {} on backend {} is still behind: {}", tablet, backend.id, error.what());
   }
 }
 

@@ -1,24 +1,26 @@
 #pragma once
 
 #include "core/base/periodic_task.h"
+#include "fe/olap/balancer.h"
 #include "fe/olap/replica_admin.h"
 
 namespace trawl::fe {
 
-// Compares the backends' replicas with the catalog, in the background, and makes them agree.
+// Compares the backends' replicas with the catalog, in the background, and makes them agree. On a follower it only
+// keeps the tracker informed.
 class Reconciler {
  public:
   Reconciler(CatalogStore& catalog, const Membership& membership, BackendClient& client, ReplicaTracker& tracker,
-             ReplicaAdmin& admin, TableLocks& locks);
+             ReplicaAdmin& admin, TableLocks& locks, const Arrivals& arrivals, Balancer& balancer);
   ~Reconciler() { work_.Abort({ErrorCode::kCancelled, "The frontend is shutting down"}); }
 
  private:
   using Clock = std::chrono::steady_clock;
 
   void ReviewAll();
-  void Review(const Backend& backend, const std::vector<olap::ReplicaStatus>& replicas);
+  void Review(const Backend& backend, const std::vector<olap::ReplicaStatus>& replicas, Term term);
   void RepairAll();
-  void Repair(int64_t table, int64_t tablet, const Backend& backend);
+  void Repair(int64_t table, const TabletDef& tablet, const std::vector<Backend>& live);
 
   CatalogStore& catalog_;
   const Membership& membership_;
@@ -26,6 +28,8 @@ class Reconciler {
   ReplicaTracker& tracker_;
   ReplicaAdmin& admin_;
   TableLocks& locks_;
+  const Arrivals& arrivals_;
+  Balancer& balancer_;  // for repairer_'s thread
   QueryState work_{"", INT64_MAX};
 
   Clock::time_point next_review_;  // for reviewer_'s thread

@@ -39,12 +39,14 @@ Claim ReplicaAdmin::Create(const OlapTableDef& table, const std::vector<Partitio
     const std::lock_guard lock(mutex_);
     ForEachTablet(partitions, [&](const TabletDef& tablet) { unlogged_.insert(tablet.id); });
   }
-  Claim claim(this, [this, partitions, id = table.id](void*) {
+  Claim claim(this, [this, partitions, id = table.id, term = catalog_.term()](void*) {
     const std::shared_ptr<const Snapshot> snapshot = catalog_.snapshot();
     const OlapTablePtr* logged = snapshot->olap_tables.Find(id);
-    if (!partitions.empty() &&
-        (logged == nullptr || std::ranges::count((*logged)->partitions, partitions[0]->id, &PartitionDef::id) == 0))
-      Drop(partitions);
+    const bool is_logged =
+        partitions.empty() ||
+        (logged != nullptr && std::ranges::count((*logged)->partitions, partitions[0]->id, &PartitionDef::id) > 0);
+    // Once the term is over, they may yet turn out to have been logged.
+    if (!is_logged && catalog_.StillLeads(term)) Drop(partitions);
     const std::lock_guard lock(mutex_);
     ForEachTablet(partitions, [&](const TabletDef& tablet) { unlogged_.erase(tablet.id); });
   });
@@ -94,13 +96,46 @@ int64_t ReplicaAdmin::CatchUp(const OlapTableDef& table, const TabletDef& tablet
   }
   const std::vector<Backend> live = membership_.Live();
   std::vector<const Backend*> sources = tracker_.Current(tablet, live);
+  std::erase_if(sources, [&](const Backend* source) { return source->id == backend.id; });
   if (sources.empty()) Fail(ErrorCode::kBackendLost, "No live replica of tablet {} has all of its writes", tablet.id);
-  const Backend& source = *sources[RandomBits() % sources.size()];  // another next time, should this one be damaged
+  const size_t sound =
+      std::ranges::count_if(sources, [&](const Backend* one) { return tracker_.IsSound(one->id, tablet); });
+  const Backend& source = *sources[RandomBits() % (sound > 0 ? sound : sources.size())];
   const olap::CopyResult result =
       client_.CopyReplica(backend.control_address(), catalog_.ClusterId(), {tablet.id, tablet.version},
                           source.data_address(), membership_.PatienceWith(backend, query));
   tracker_.Record(backend.id, {&result.status, 1});
   return result.copied_bytes;
+}
+
+std::vector<Claim> ReplicaAdmin::CatchUpAndLock(const std::vector<int64_t>& tables, const TabletChoice& is_wanted,
+                                                const Backend& backend, const QueryState& query) {
+  constexpr int kMaxRoundsWithoutLock = 3;
+  constexpr int64_t kShortRoundBytes = int64_t{4} << 20;
+  const auto copy = [&] {
+    int64_t bytes = 0;
+    for (const int64_t id : tables) {
+      const OlapTablePtr table = catalog_.snapshot()->OlapTable(id);
+      for (const PartitionPtr& partition : table->partitions) {
+        for (size_t bucket = 0; bucket < partition->tablets.size(); ++bucket) {
+          if (is_wanted(partition->tablets[bucket], bucket))
+            bytes += CatchUp(*table, partition->tablets[bucket], backend, query);
+        }
+      }
+    }
+    return bytes;
+  };
+  for (int round = 0; round < kMaxRoundsWithoutLock && copy() >= kShortRoundBytes; ++round) {
+  }
+  std::vector<Claim> locks;
+  locks.reserve(tables.size());
+  for (const int64_t id : tables) locks.push_back(locks_.Lock(id, query));
+  copy();
+  return locks;
+}
+
+void ReplicaAdmin::RaiseFence(const Backend& backend) {
+  client_.RaiseFence(backend.control_address(), catalog_.ClusterId(), catalog_.NewIds(1));
 }
 
 }  // namespace trawl::fe

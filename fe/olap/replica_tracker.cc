@@ -49,13 +49,20 @@ std::optional<olap::ReplicaStatus> ReplicaTracker::Find(int64_t backend, int64_t
 
 std::vector<const Backend*> ReplicaTracker::Current(const TabletDef& tablet, const std::vector<Backend>& live) const {
   std::vector<const Backend*> current;
+  ptrdiff_t sound = 0;
   for (const int64_t id : tablet.backends) {
     const auto backend = std::ranges::find(live, id, &Backend::id);
     const std::optional<olap::ReplicaStatus> status = Find(id, tablet.id);
     // A later version was made of this one, whether or not it was logged.
-    if (backend != live.end() && status && status->version >= tablet.version) current.push_back(&*backend);
+    if (backend == live.end() || !status || status->version < tablet.version) continue;
+    current.insert(status->is_damaged ? current.end() : current.begin() + sound++, &*backend);
   }
   return current;
+}
+
+bool ReplicaTracker::IsSound(int64_t backend, const TabletDef& tablet) const {
+  const std::optional<olap::ReplicaStatus> status = Find(backend, tablet.id);
+  return status && status->version >= tablet.version && !status->is_damaged;
 }
 
 olap::ReplicaStatus ReplicaTracker::StatusOf(const TabletDef& tablet) const {

@@ -25,9 +25,11 @@ class ReplicaTracker {
 
   std::optional<olap::ReplicaStatus> Find(int64_t backend, int64_t tablet) const;
 
-  // Those of `live` whose replica has missed no write, in the tablet's order.
+  // Those of `live` whose replica has missed no write, in the tablet's order but for damaged ones, which come last.
   std::vector<const Backend*> Current(const TabletDef& tablet, const std::vector<Backend>& live) const;
 
+  // Whether it has missed no write, and no damage is known.
+  bool IsSound(int64_t backend, const TabletDef& tablet) const;
   // That of a replica which has missed no write, alive or not; zeros if none is known.
   olap::ReplicaStatus StatusOf(const TabletDef& tablet) const;
 

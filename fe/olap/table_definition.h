@@ -11,8 +11,10 @@ namespace trawl::fe {
 // nothing. What it is given outlives it.
 class TableDefiner {
  public:
-  TableDefiner(CatalogStore& catalog, const std::vector<Backend>& live, const Environment& environment)
-      : catalog_(catalog), live_(live), environment_(environment) {}
+  TableDefiner(CatalogStore& catalog, std::vector<Backend> live, const Environment& environment)
+      : catalog_(catalog), live_(std::move(live)), environment_(environment) {
+    std::erase_if(live_, std::mem_fn(&Backend::is_leaving));
+  }
 
   OlapTableDef Define(const TableName& name, const sql::CreateOlapTable& create) const;
   OlapTableDef DefineLike(const TableName& name, const OlapTableDef& model) const;
@@ -25,7 +27,7 @@ class TableDefiner {
   void Place(std::vector<PartitionDef> partitions, size_t buckets, OlapTableDef& table) const;
 
   CatalogStore& catalog_;
-  const std::vector<Backend>& live_;
+  std::vector<Backend> live_;  // but for those that are leaving
   const Environment& environment_;
 };
 

@@ -42,17 +42,6 @@ void DropReplicas(const Snapshot& before, const TableName& name, const Services&
   services.olap.admin.Drop(partitions);
 }
 
-// One process under two names would be given two shares of a query under one identity.
-void CheckIsNew(const Address& address, const std::vector<Backend>& known) {
-  const std::vector<std::string> ips = ResolveHost(address.host);
-  if (ips.empty()) Fail(ErrorCode::kOther, "Unknown host '{}'", address.host);
-  for (const Backend& backend : known) {
-    if (backend.heartbeat.port == address.port && std::ranges::find_first_of(ips, backend.ips) != ips.end()) {
-      Fail(ErrorCode::kOther, "Backend {} already exists", backend.heartbeat.ToString());
-    }
-  }
-}
-
 }  // namespace
 
 TableName InDefaultCatalog(TableName name) {
@@ -135,20 +124,5 @@ void Execute(const sql::RenameTables& rename, const StatementCall& call) {
     names.emplace_back(InDefaultCatalog(call.session.TableNamed(from)), InDefaultCatalog(call.session.TableNamed(to)));
   call.services.catalog.RenameTables(names);
 }
-
-void Execute(const sql::AlterBackends& alter, const StatementCall& call) {
-  std::vector<Address> addresses;
-  for (const std::string& text : alter.addresses) {
-    const std::optional<Address> address = Address::Parse(Trim(text));
-    if (!address)
-      Fail(ErrorCode::kSyntax, "A backend is named by host:heartbeat_service_port, not by '{}'", Abbreviate(text));
-    if (alter.adds) CheckIsNew(*address, call.services.membership.All());
-    addresses.push_back(*address);
-  }
-  alter.adds ? call.services.catalog.AddBackends(addresses) : call.services.catalog.DropBackends(addresses);
-  call.services.membership.FollowCatalog();
-}
-
-void Execute(const sql::CreateImage&, const StatementCall& call) { call.services.catalog.Checkpoint(); }
 
 }  // namespace trawl::fe

@@ -47,6 +47,8 @@ olap::ReplicaStatus TotalOf(const std::vector<PartitionPtr>& partitions, const R
 
 // server_listings.cc
 Listing ListBackends(const ListingRequest& request);
+Listing ListFrontends(const ListingRequest& request);
+Listing ListHealth(const ListingRequest& request);
 Listing ListProcesses(const ListingRequest& request);
 Listing ListVariables(const ListingRequest& request);
 Listing ListFunctions(const ListingRequest& request);

@@ -33,6 +33,7 @@ void CreateOnce(const sql::CreateOlapTable& create, const TableName& name, State
   CatalogStore& catalog = call.services.catalog;
   const std::shared_ptr<const Snapshot> snapshot = catalog.snapshot();
   if (!snapshot->IsNameFree(name, create.if_not_exists)) return;
+  if (create.select) environment.Admit();
   const TableDefiner definer(catalog, environment.backends(), environment);
   std::optional<logical::Plan> rows;
   std::string comment = create.comment;
@@ -54,7 +55,7 @@ void CreateOnce(const sql::CreateOlapTable& create, const TableName& name, State
     StageRows(std::move(*rows), {}, environment.facts(), transaction);
     table = transaction.Prepare();
   }
-  catalog.CreateOlapTable(name, comment, table, create.if_not_exists);
+  catalog.CreateOlapTable(name, comment, table, create.if_not_exists, environment.term());
 }
 
 void AlterOnce(const sql::AlterTable& alter, const TableName& name, StatementEnvironment& environment,
@@ -70,7 +71,7 @@ void AlterOnce(const sql::AlterTable& alter, const TableName& name, StatementEnv
     return these;
   };
   const Claim replicas = admin.Create(table, without(table.partitions, old->partitions), *environment.query());
-  call.services.catalog.ReplaceOlapTable(table);
+  call.services.catalog.ReplaceOlapTable(table, environment.term());
   lock.reset();
 
   admin.Drop(without(old->partitions, table.partitions));

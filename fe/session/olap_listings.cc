@@ -84,6 +84,7 @@ Listing ListTablets(const ListingRequest& request) {
                                 number(&olap::ReplicaStatus::version), Value::Integer(tablet.version),
                                 number(&olap::ReplicaStatus::bytes), number(&olap::ReplicaStatus::rows),
                                 Text(!is_alive                                     ? "DEAD"
+                                     : status && status->is_damaged                ? "DAMAGED"
                                      : status && status->version >= tablet.version ? "NORMAL"
                                                                                    : "CLONE"),
                                 number(&olap::ReplicaStatus::rowsets)});

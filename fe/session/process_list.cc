@@ -50,6 +50,11 @@ void ProcessList::SetQuery(uint64_t id, std::shared_ptr<QueryState> query) {
   if (last && last->is_aborted() && last->reason().code() == ErrorCode::kCancelled) last->ThrowIfAborted();
 }
 
+void ProcessList::SetQueued(uint64_t id, bool is_queued) {
+  const std::lock_guard lock(mutex_);
+  processes_.at(id).is_queued = is_queued;
+}
+
 void ProcessList::EndStatement(uint64_t id, std::string database) {
   const std::lock_guard lock(mutex_);
   Process& process = processes_.at(id);

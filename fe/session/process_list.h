@@ -32,6 +32,7 @@ class ProcessList {
     Clock::time_point since = Clock::now();
     Clock::time_point deadline = Clock::time_point::max();
     std::shared_ptr<QueryState> query;  // null while idle
+    bool is_queued = false;
   };
 
   ProcessList();
@@ -43,6 +44,7 @@ class ProcessList {
   void BeginStatement(uint64_t id, std::string statement, std::chrono::seconds timeout);
   // A statement may make several attempts, each with a state of its own. Fails if the last one was killed.
   void SetQuery(uint64_t id, std::shared_ptr<QueryState> query);
+  void SetQueued(uint64_t id, bool is_queued);
   void EndStatement(uint64_t id, std::string database);
 
   void Kill(uint64_t id, bool only_query);

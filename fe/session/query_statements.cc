@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "fe/binder/binder.h"
@@ -9,6 +10,23 @@ namespace trawl::fe {
 namespace {
 
 constexpr int kMaxLostBackends = 2;
+
+// Waits for a search cluster to put another copy of a shard in the place of one that it has lost.
+class SourceRetries {
+ public:
+  // Nothing if the failure is of another kind, or has come too often. A node that did not answer is shunned by now.
+  std::optional<std::chrono::milliseconds> PauseAfter(const Error& error) {
+    constexpr std::array kPausesMs = {50, 250, 1000, 3000};
+    if (error.code() == ErrorCode::kSourceUnreachable && !std::exchange(was_unreachable_, true))
+      return std::chrono::milliseconds(0);
+    if (error.code() != ErrorCode::kSourceLost || losses_ == kPausesMs.size()) return std::nullopt;
+    return std::chrono::milliseconds(kPausesMs[losses_++]);
+  }
+
+ private:
+  size_t losses_ = 0;
+  bool was_unreachable_ = false;
+};
 
 logical::Plan BindLimited(const sql::Select& select, StatementEnvironment& environment, const Variables& variables) {
   logical::Plan plan = BindSelect(select, environment);
@@ -23,12 +41,16 @@ void RunWithRetries(const StatementCall& call, const std::function<void(Statemen
   int lost_backends = 0;
   std::string promoted;
   bool was_refused = false;
+  SourceRetries source_retries;
+  std::optional<std::chrono::milliseconds> pause;
   while (true) {
     StatementEnvironment environment(call.services, call.session);
     if (was_refused) environment.ForgoPushdown();
+    if (pause) environment.query()->Sleep(*pause);
     try {
       return attempt(environment);
     } catch (const Error& error) {
+      if ((pause = source_retries.PauseAfter(error)) && call.result.Retract()) continue;
       const bool met_array = error.code() == ErrorCode::kSeveralValues;
       if (const auto column = met_array ? environment.PromoteToArray(error.column()) : std::nullopt) {
         promoted = *column;

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "fe/binder/function_list.h"
+#include "fe/olap/health.h"
 #include "fe/session/listings.h"
 
 namespace trawl::fe {
@@ -20,7 +21,8 @@ Listing ListBackends(const ListingRequest& request) {
                    {"CpuCores", kInt},
                    {"NumRunningQueries", kInt},
                    {"TabletNum", kBigInt},
-                   {"DataUsedCapacity", kBigInt}}};
+                   {"DataUsedCapacity", kBigInt},
+                   {"SystemDecommissioned", kString}}};
   for (const Backend& backend : request.services.membership.All()) {
     const rpc::BackendStatus& status = backend.status;
     const ReplicaTracker::Usage usage = request.services.olap.tracker.UsageOf(backend.id);
@@ -31,9 +33,42 @@ Listing ListBackends(const ListingRequest& request) {
          Value::Text(backend.is_alive ? "true" : "false"),
          Value::Text(backend.error.empty() ? usage.error : backend.error), Value::Text(status.version),
          Value::Integer(status.workers), Value::Integer(status.running_queries), Value::Integer(usage.replicas),
-         Value::Integer(usage.bytes)});
+         Value::Integer(usage.bytes), Text(backend.is_leaving ? "true" : "false")});
   }
   return listing;
+}
+
+Listing ListFrontends(const ListingRequest& request) {
+  Listing listing{{{"Name", kString},
+                   {"IP", kString},
+                   {"RpcPort", kInt},
+                   {"QueryPort", kInt},
+                   {"HttpPort", kInt},
+                   {"Role", kString},
+                   {"Alive", kString},
+                   {"CurrentConnected", kString},
+                   {"Version", kString}}};
+  for (const Frontend& frontend : request.services.frontends.All()) {
+    listing.rows.push_back(
+        {Text(frontend.rpc.ToString()), Text(frontend.rpc.host), Value::Integer(frontend.rpc.port),
+         Value::Integer(frontend.query_port), Value::Integer(frontend.http_port),
+         Text(frontend.is_leader ? "LEADER" : "FOLLOWER"), Text(frontend.is_alive ? "true" : "false"),
+         Text(frontend.rpc == request.services.frontends.self().rpc ? "Yes" : "No"), Text(frontend.version)});
+  }
+  return listing;
+}
+
+Listing ListHealth(const ListingRequest& request) {
+  constexpr std::array kStatuses = {"green", "yellow", "red"};
+  const Services& services = request.services;
+  DeferredFailure().Try([&] { services.frontends.CatchUp(); });  // the assessment says if etcd is down
+  // In this order, a replica that has kept up is never seen to be behind.
+  const std::shared_ptr<const Snapshot> catalog = services.catalog.snapshot();
+  services.olap.tracker.RefreshAll();
+  const Health health = AssessHealth(*catalog, services.frontends, services.membership, services.olap.tracker);
+  return {Listing::TextColumns({"Status", "Reason"}),
+          {{Text(kStatuses.at(static_cast<size_t>(health.status))),
+            Text(JoinWith(health.reasons, "; ", std::identity()))}}};
 }
 
 Listing ListProcesses(const ListingRequest& request) {
@@ -54,7 +89,10 @@ Listing ListProcesses(const ListingRequest& request) {
         std::chrono::duration_cast<std::chrono::seconds>(ProcessList::Clock::now() - process.since).count();
     listing.rows.push_back(
         {Value::Integer(id), Value::Text("root"), Value::Text(process.peer.address), text_or_null(process.database),
-         Value::Text(is_idle ? "Sleep" : "Query"), Value::Integer(seconds), Value::Text(is_idle ? "" : "executing"),
+         Value::Text(is_idle ? "Sleep" : "Query"), Value::Integer(seconds),
+         Value::Text(is_idle             ? ""
+                     : process.is_queued ? "queued"
+                                         : "executing"),
          text_or_null(request.show.is_full ? process.statement : Abbreviate(process.statement, kShortStatementBytes)),
          text_or_null(process.query ? process.query->id() : "")});
   }

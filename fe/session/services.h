@@ -5,7 +5,9 @@
 #include "fe/coordinator/coordinator.h"
 #include "fe/es/metadata_sync.h"
 #include "fe/olap/olap_cluster.h"
+#include "fe/session/leader_client.h"
 #include "fe/session/process_list.h"
+#include "fe/session/query_queue.h"
 
 namespace trawl::fe {
 
@@ -14,10 +16,15 @@ struct Services {
   CatalogStore& catalog;
   MetadataSync& sync;
   Membership& membership;
+  Frontends& frontends;
+  LeaderClient& leader;
   BackendClient& backends;
   Coordinator& coordinator;
   OlapCluster& olap;
   ProcessList& processes;
+  QueryQueue& queue;
+  QueryResources resources;
+  int64_t max_scanned_documents;  // 0 for any
 };
 
 }  // namespace trawl::fe

@@ -12,7 +12,8 @@ namespace trawl::fe {
 // One client's statements, whatever protocol they come by. For one thread. `services` outlives it.
 class Session {
  public:
-  Session(const Services& services, const ProcessList::Peer& peer, const std::string& user);
+  // It gives `state` an id. Unless it `may_forward` writes to the leader, they fail on a follower.
+  Session(const Services& services, const ProcessList::Peer& peer, SessionState state, bool may_forward = true);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -23,18 +24,21 @@ class Session {
   // last.
   void ExecuteNext(std::string_view sql, size_t& position, bool may_be_followed, ResultWriter& result);
 
-  // `text` is what the process list shows.
-  void Execute(const sql::Statement& statement, std::string text, ResultWriter& result);
+  void ExecuteLoad(const HttpLoad& load, ResultWriter& result);
 
   // `name` is a database, or catalog.database.
   void UseDatabase(const std::string& name, ResultWriter& result);
   // For completing names, so it sends no request, and may be out of date or empty.
   std::vector<ColumnDef> KnownColumns(const std::string& table) const;
-  void SetVariable(const std::string& name, const ExprPtr& value) { state_.variables.Set(name, value); }
+
   void ResetVariables() { state_.variables = {}; }
 
  private:
+  // `text` is what the process list shows.
+  void Execute(const sql::Statement& statement, StatementSource source, std::string text, ResultWriter& result);
+
   const Services& services_;
+  const bool may_forward_;
   SessionState state_;
 };
 

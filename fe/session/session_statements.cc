@@ -6,6 +6,7 @@
 namespace trawl::fe {
 
 void Execute(const sql::Use& use, const StatementCall& call) {
+  call.services.frontends.CatchUp();
   const std::shared_ptr<const Snapshot> snapshot = call.services.catalog.snapshot();
   const TableName name = use.kind == sql::ObjectKind::kDatabase ? call.session.DatabaseNamed(use.name)
                                                                 : TableName{CatalogNamed(use.name[0])};

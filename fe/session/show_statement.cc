@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <map>
 
 #include "core/column/datetime.h"
@@ -25,14 +27,15 @@ Value TimeOfDay(int64_t seconds, const SessionState& session) {
 void Execute(const sql::Show& show, const StatementCall& call) {
   using enum sql::Show::Subject;
   static const std::map<sql::Show::Subject, Listing (*)(const ListingRequest&)> kListings = {
-      {kBackends, ListBackends},       {kCatalogs, ListCatalogs},
-      {kColumns, ListColumns},         {kCreateCatalog, ListCreateCatalog},
-      {kCreateTable, ListCreateTable}, {kDatabases, ListDatabases},
-      {kFunctions, ListFunctions},     {kProcessList, ListProcesses},
-      {kTables, ListTables},           {kIndexes, ListIndexes},
-      {kPartitions, ListPartitions},   {kTablets, ListTablets},
-      {kTableStatus, ListTableStatus}, {kVariables, ListVariables},
-      {kWarnings, ListWarnings}};
+      {kBackends, ListBackends},           {kCatalogs, ListCatalogs},       {kColumns, ListColumns},
+      {kCreateCatalog, ListCreateCatalog}, {kCreateTable, ListCreateTable}, {kDatabases, ListDatabases},
+      {kFunctions, ListFunctions},         {kFrontends, ListFrontends},     {kHealth, ListHealth},
+      {kProcessList, ListProcesses},       {kTables, ListTables},           {kIndexes, ListIndexes},
+      {kPartitions, ListPartitions},       {kTablets, ListTablets},         {kTableStatus, ListTableStatus},
+      {kVariables, ListVariables},         {kWarnings, ListWarnings}};
+  // These need no catalog, and so work while etcd is down.
+  constexpr std::array kOfThisProcess = {kFrontends, kFunctions, kHealth, kProcessList, kVariables, kWarnings};
+  if (std::ranges::count(kOfThisProcess, show.subject) == 0) call.services.frontends.CatchUp();
   StatementEnvironment environment(call.services, call.session);
   const Listing listing = kListings.at(show.subject)({show, call.services, call.session, environment});
 

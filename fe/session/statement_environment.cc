@@ -30,6 +30,14 @@ CacheUse CacheUseOf(const Variables& variables) {
   return variables.Text("es_read_path") == "cache" ? CacheUse::kWhereExact : CacheUse::kByCost;
 }
 
+// A session can lower the admin's cap, and no more.
+std::shared_ptr<ScanBudget> ScanBudgetOf(const SessionState& session, int64_t cap) {
+  const auto own =
+      static_cast<int64_t>(std::min<Int128>(session.variables.Number("es_max_scanned_documents"), INT64_MAX));
+  if (own > 0 && (cap == 0 || own < cap)) cap = own;
+  return cap > 0 ? std::make_shared<ScanBudget>(cap) : nullptr;
+}
+
 int64_t MemoryLimitOf(const SessionState& session) {
   const Int128 limit = session.variables.Number("query_mem_limit");
   return limit == 0 || limit > INT64_MAX ? INT64_MAX : static_cast<int64_t>(limit);
@@ -41,8 +49,10 @@ StatementEnvironment::StatementEnvironment(const Services& services, const Sessi
     : services_(services),
       session_(session),
       facts_(FactsOf(session)),
-      query_(std::make_shared<QueryState>(NewQueryId(), MemoryLimitOf(session))),
-      tables_(services.catalog, services.sync, *query_) {
+      term_(services.catalog.term()),
+      query_(std::make_shared<QueryState>(NewQueryId(), MemoryLimitOf(session), services.resources)),
+      tables_(services, query_),
+      scan_budget_(ScanBudgetOf(session, services.max_scanned_documents)) {
   services.processes.SetQuery(session.id, query_);
 }
 
@@ -57,9 +67,17 @@ std::shared_ptr<const Table> StatementEnvironment::OpenOlap(const std::string& n
                                            services_.olap.samples);
 }
 
+void StatementEnvironment::Admit() {
+  if (place_ || is_only_shown_) return;
+  place_ =
+      services_.queue.Admit(*query_, [&](bool is_waiting) { services_.processes.SetQueued(session_.id, is_waiting); });
+}
+
 const Snapshot& StatementEnvironment::snapshot() {
-  if (!snapshot_) snapshot_ = services_.catalog.snapshot();
-  return *snapshot_;
+  if (snapshot_) return *snapshot_;
+  Admit();
+  services_.frontends.CatchUp();
+  return *(snapshot_ = services_.catalog.snapshot());
 }
 
 std::optional<SystemTable> StatementEnvironment::FindSystemTable(const sql::Name& name) {
@@ -95,7 +113,7 @@ DistributedPlan StatementEnvironment::Distribute(logical::Plan& plan, std::share
 
 // To the backends it is a query of its own.
 void StatementEnvironment::RunPart(logical::Plan& plan, const std::function<void(const Batch&)>& consume) const {
-  const auto part = std::make_shared<QueryState>(NewQueryId(), query_->memory()->limit());
+  const auto part = std::make_shared<QueryState>(NewQueryId(), query_->memory()->limit(), services_.resources);
   query_->OnAbort([whole = query_.get(), running = std::weak_ptr(part)] {
     if (const std::shared_ptr<QueryState> state = running.lock()) state->Abort(whole->reason());
   });
@@ -117,9 +135,13 @@ std::shared_ptr<const Table> StatementEnvironment::OpenTable(const sql::Name& na
   const Variables& variables = session_.variables;
   const TableName named = session_.TableNamed(name);
   if (OlapTablePtr table = snapshot().FindOlapTable(named)) return OpenOlap(named.table, std::move(table));
-  const ReadSettings settings{
-      facts_.time_zone, may_push_down_ && variables.Number("enable_es_pushdown") != 0, variables.ForcedReadPath(),
-      backends(),       may_push_down_ ? CacheUseOf(variables) : CacheUse::kNever,     is_only_shown_};
+  const ReadSettings settings{facts_.time_zone,
+                              may_push_down_ && variables.Number("enable_es_pushdown") != 0,
+                              variables.ForcedReadPath(),
+                              backends(),
+                              may_push_down_ ? CacheUseOf(variables) : CacheUse::kNever,
+                              is_only_shown_,
+                              is_only_shown_ ? nullptr : scan_budget_};
   return opened_.emplace_back(named, tables_.Open(named, settings)).second;
 }
 
@@ -130,7 +152,8 @@ std::optional<std::string> StatementEnvironment::PromoteToArray(const std::strin
     if (std::ranges::none_of(table->state().layout->indices, is_its_index)) continue;
     const std::optional<ColumnDef> found = table->FindColumnOrMember(culprit.substr(slash + 1));
     if (!found || found->type.is_json_text() || !table->IsInferred(found->name)) continue;
-    services_.catalog.AddArrayFields(name, {found->name});
+    // This attempt's query may have been aborted by the failure.
+    services_.leader.AddArrayFields(name, {found->name}, StatementEnvironment(services_, session_).query());
     return found->name;
   }
   return std::nullopt;

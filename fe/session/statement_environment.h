@@ -25,6 +25,10 @@ class StatementEnvironment final : public Environment {
 
   const std::shared_ptr<QueryState>& query() const { return query_; }
   const TableOpener& tables() const { return tables_; }
+  // The frontend's, from before the attempt has seen anything.
+  Term term() const { return term_; }
+  // Waits for a place among the running queries, unless it has one. That must come before it takes any lock.
+  void Admit();
   std::shared_ptr<const Table> OpenOlap(const std::string& name, OlapTablePtr table) const;
 
   // Those that were alive when it was first called.
@@ -52,8 +56,11 @@ class StatementEnvironment final : public Environment {
   const Services& services_;
   const SessionState& session_;
   const SessionFacts facts_;
+  const Term term_;
   const std::shared_ptr<QueryState> query_;
   const TableOpener tables_;
+  std::shared_ptr<void> place_;
+  std::shared_ptr<ScanBudget> scan_budget_;
   mutable std::optional<std::vector<Backend>> backends_;
   std::shared_ptr<const Snapshot> snapshot_;  // taken with the first table, so that all OLAP tables are of one moment
   bool may_push_down_ = true;

@@ -24,7 +24,8 @@ void Execute(const sql::CreateCatalog& create, const StatementCall& call);
 void Execute(const sql::Drop& drop, const StatementCall& call);
 void Execute(const sql::AlterProperties& alter, const StatementCall& call);
 void Execute(const sql::RenameTables& rename, const StatementCall& call);
-void Execute(const sql::AlterBackends& alter, const StatementCall& call);
+// cluster_statements.cc
+void Execute(const sql::AlterNodes& alter, const StatementCall& call);
 void Execute(const sql::CreateImage& create, const StatementCall& call);
 
 // olap_ddl_statements.cc
@@ -53,8 +54,9 @@ void Execute(const sql::Show& show, const StatementCall& call);
 // Fails if the name is in an Elasticsearch catalog.
 TableName InDefaultCatalog(TableName name);
 
-// Tries again, as long as no row has left, when a backend is lost, a column turns out to hold arrays, or the server
-// will not take a filter, as under search.allow_expensive_queries = false. An attempt that fails has written nothing.
+// Tries again, as long as no row has left, when a backend or a search node is lost, a column turns out to hold arrays,
+// or the server will not take a filter, as under search.allow_expensive_queries = false. An attempt that fails has
+// written nothing.
 void RunWithRetries(const StatementCall& call, const std::function<void(StatementEnvironment&)>& attempt);
 
 // Optimizes and runs a bound plan, and writes its rows.

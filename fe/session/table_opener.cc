@@ -24,12 +24,12 @@ EsTableState TableOpener::Locate(const TableName& name, const TableDef& table) c
   EsTableState state{name.table, sync_.OptionsOf(table.properties, false), table.columns};
   state.cluster = sync_.ClusterFor(state.options);
   state.index = state.cluster->Index(state.options.index, {});
-  state.query = &query_;
+  state.query = query_.get();
   return state;
 }
 
 void TableOpener::Refresh(EsTableState& state) const {
-  const Asker asker = state.cluster->MakeAsker(query_);
+  const Asker asker = state.cluster->MakeAsker(*query_);
   state.layout = state.cluster->CurrentLayout(asker, *state.index);
   if (state.declared.empty()) state.array_fields = state.index->ArrayFields(asker, *state.layout);
 }
@@ -41,7 +41,7 @@ std::shared_ptr<const EsTable> TableOpener::Open(const TableName& name, ReadSett
   if (!name.catalog.empty()) state.cluster->Index(state.options.index, kSyncCatalogTablesFor);
   // Once a column is an ARRAY it stays one, whatever a later sample shows.
   FieldSet known = catalog_.snapshot()->ArrayFields(name);
-  if (!std::ranges::includes(known, state.array_fields)) catalog_.AddArrayFields(name, state.array_fields);
+  if (!std::ranges::includes(known, state.array_fields)) leader_.AddArrayFields(name, state.array_fields, query_);
   state.array_fields.merge(known);
   return std::make_shared<const EsTable>(std::move(state));
 }

@@ -3,15 +3,15 @@
 #include <memory>
 
 #include "fe/es/es_table.h"
-#include "fe/es/metadata_sync.h"
+#include "fe/session/services.h"
 
 namespace trawl::fe {
 
-// Makes tables of names, for one statement. `query` outlives them.
+// Makes tables of names, for one statement. `query` and `services` outlive them.
 class TableOpener {
  public:
-  TableOpener(CatalogStore& catalog, MetadataSync& sync, const QueryState& query)
-      : catalog_(catalog), sync_(sync), query_(query) {}
+  TableOpener(const Services& services, std::shared_ptr<QueryState> query)
+      : catalog_(services.catalog), sync_(services.sync), leader_(services.leader), query_(std::move(query)) {}
 
   // Its definition; for a table of a catalog, one that says the same.
   TableDef Define(const TableName& name) const;
@@ -27,9 +27,10 @@ class TableOpener {
   EsTableState Locate(const TableName& name, const TableDef& table) const;
   void Refresh(EsTableState& state) const;
 
-  CatalogStore& catalog_;
+  const CatalogStore& catalog_;
   MetadataSync& sync_;
-  const QueryState& query_;
+  LeaderClient& leader_;
+  const std::shared_ptr<QueryState> query_;
 };
 
 }  // namespace trawl::fe

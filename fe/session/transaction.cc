@@ -1,5 +1,6 @@
 #include "fe/session/transaction.h"
 
+#include <algorithm>
 #include <map>
 
 #include "core/base/fault_point.h"
@@ -36,10 +37,15 @@ void ArrangeColumns(const olap::Schema& schema, const std::map<olap::ColumnId, s
 Transaction::Transaction(const TableName& name, Options options, StatementEnvironment& environment,
                          const StatementCall& call)
     : name_(name), options_(std::move(options)), environment_(environment), call_(call), olap_(call.services.olap) {
-  table_ = call.services.catalog.snapshot()->OlapTable(name);
+  environment.Admit();
+  int64_t id = call.services.catalog.snapshot()->OlapTable(name)->id;
   label_ = olap_.labels.Take(name.database, options_.label);
-  if (options_.locks_early || options_.overwrites)
+  if (options_.locks_early || options_.overwrites) {
     std::tie(table_, lock_) = LockTable(name, call.services, *environment.query());
+    id = table_->id;
+  }
+  arrivals_ = olap_.arrivals.BeginWrite(id);
+  table_ = call.services.catalog.snapshot()->OlapTable(id);
   if (options_.overwrites) staged_.replaced = table_->Partitions(options_.partitions);
 }
 
@@ -64,7 +70,12 @@ void Transaction::Stage(logical::Plan rows, olap::Write write, const Coordinator
   write.distribution = table_->distribution;
   for (const PartitionPtr& partition : table_->Partitions(options_.partitions)) {
     olap::Write::Partition& target = write.partitions.emplace_back(olap::Write::Partition{partition->range});
-    for (const TabletDef& tablet : partition->tablets) target.tablets.push_back({tablet.id, tablet.backends});
+    for (const TabletDef& tablet : partition->tablets) {
+      const auto move = std::ranges::find_if(arrivals_.moves, [&](const ReplicaMove& one) {
+        return one.Covers(tablet, target.tablets.size()) && std::ranges::count(tablet.backends, one.to) == 0;
+      });
+      target.tablets.push_back({tablet.id, tablet.backends, move != arrivals_.moves.end() ? move->to : 0});
+    }
   }
   for (const Backend& backend : live) write.backends[backend.id] = backend.data_address();
   write.transaction = call_.services.catalog.NewIds(1);
@@ -90,7 +101,8 @@ void Transaction::Commit() {
   table_ = call_.services.catalog.snapshot()->OlapTable(table_->id);
   const PreparedVersion prepared = olap_.committer.Prepare(*table_, staged_, *environment_.query());
   FaultPoint("commit.before_log");
-  call_.services.catalog.Publish(table_->id, prepared.version, prepared.tablets, name_.database, options_.label);
+  call_.services.catalog.Publish(table_->id, prepared.version, prepared.tablets, name_.database, options_.label,
+                                 environment_.term());
   FaultPoint("commit.logged");
   lease_.reset();
   call_.session.NoteWrite();

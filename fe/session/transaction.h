@@ -47,6 +47,7 @@ class Transaction {
   const StatementCall& call_;
   OlapCluster& olap_;
 
+  Arrivals::Write arrivals_;
   Claim label_;
   Claim lock_;
   OlapTablePtr table_;

@@ -75,6 +75,7 @@ const std::map<std::string, Definition>& Definitions() {
   static const std::map<std::string, Definition> kDefinitions = {
       {"enable_es_pushdown", {MakeBoolean(true), Switch}},
       {"enable_es_cache", {MakeBoolean(true), Switch}},
+      {"es_max_scanned_documents", {MakeInteger(0), Count}},
       {"es_read_path", {MakeString("auto"), ReadPathName}},
       {"enable_local_index", {MakeBoolean(true), Switch}},
       {"insert_max_filter_ratio", {MakeNumber("0e0"), Ratio}},

@@ -24,6 +24,8 @@ class Variables {
   ExprPtr GetUser(const std::string& name) const;
   void SetUser(const std::string& name, ExprPtr value) { user_[name] = std::move(value); }
 
+  const std::map<std::string, ExprPtr>& changed() const { return changed_; }
+  const std::map<std::string, ExprPtr>& users() const { return user_; }
   // As SHOW VARIABLES lists them.
   std::map<std::string, std::string> AllAsText() const;
 

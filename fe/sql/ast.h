@@ -192,8 +192,10 @@ struct AlterProperties {
   Properties properties;
 };
 
-struct AlterBackends {
-  bool adds;
+struct AlterNodes {
+  enum class Action : uint8_t { kAddBackend, kDropBackend, kDecommission, kCancelDecommission, kDropFrontend };
+
+  Action action;
   std::vector<std::string> addresses;
 };
 
@@ -223,7 +225,9 @@ struct Show {
     kCreateCatalog,
     kCreateTable,
     kDatabases,
+    kFrontends,
     kFunctions,
+    kHealth,
     kIndexes,
     kPartitions,
     kProcessList,

@@ -64,6 +64,7 @@ Names ParsePartitionNames(TokenCursor& in);
 Statement ParseCreate(TokenCursor& in);
 Statement ParseDrop(TokenCursor& in);
 Statement ParseAlter(TokenCursor& in);
+AlterNodes ParseNodes(TokenCursor& in, AlterNodes::Action action);
 RenameTables ParseRename(TokenCursor& in);
 Insert ParseInsert(TokenCursor& in);
 Insert ParseTruncate(TokenCursor& in);

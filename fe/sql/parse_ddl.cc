@@ -1,3 +1,4 @@
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "fe/sql/grammar.h"
 
@@ -25,15 +26,23 @@ CreateView ParseCreateView(TokenCursor& in, bool replaces) {
 
 Statement ParseAlterSystem(TokenCursor& in) {
   if (in.Accept("CREATE IMAGE")) return CreateImage();
-  const bool adds = in.Accept("ADD BACKEND");
-  if (!adds && !in.AcceptAny({"DROP BACKEND", "DROPP BACKEND"}))
-    in.FailExpecting("ADD BACKEND, DROP BACKEND or CREATE IMAGE");
-  AlterBackends alter{adds, in.List([&] { return in.ExpectString("host:port"); })};
-  in.Accept("FORCE");
-  return alter;
+  using enum AlterNodes::Action;
+  if (in.Accept("ADD BACKEND")) return ParseNodes(in, kAddBackend);
+  if (in.AcceptAny({"DROP BACKEND", "DROPP BACKEND"})) return ParseNodes(in, kDropBackend);
+  if (in.Accept("DECOMMISSION BACKEND")) return ParseNodes(in, kDecommission);
+  if (in.AcceptAny({"DROP FRONTEND", "DROP FOLLOWER"})) return ParseNodes(in, kDropFrontend);
+  if (in.SeesAny({"ADD FRONTEND", "ADD FOLLOWER", "ADD OBSERVER"}))
+    Fail(ErrorCode::kNotSupported, "A frontend joins by itself; start it with the others' etcd_endpoints");
+  in.FailExpecting("ADD BACKEND, DECOMMISSION BACKEND, DROP BACKEND, DROP FRONTEND or CREATE IMAGE");
 }
 
 }  // namespace
+
+AlterNodes ParseNodes(TokenCursor& in, AlterNodes::Action action) {
+  AlterNodes alter{action, in.List([&] { return in.ExpectString("host:port"); })};
+  in.Accept("FORCE");
+  return alter;
+}
 
 Properties ParseProperties(TokenCursor& in) {
   in.Expect("(");

@@ -73,7 +73,9 @@ Show ParseShow(TokenCursor& in) {
                                                                                     {"CREATE VIEW", kCreateTable},
                                                                                     {"DATABASES", kDatabases},
                                                                                     {"SCHEMAS", kDatabases},
+                                                                                    {"FRONTENDS", kFrontends},
                                                                                     {"FUNCTIONS", kFunctions},
+                                                                                    {"HEALTH", kHealth},
                                                                                     {"INDEX", kIndexes},
                                                                                     {"INDEXES", kIndexes},
                                                                                     {"KEYS", kIndexes},
@@ -121,6 +123,7 @@ Statement ParseAny(TokenCursor& in) {
   if (in.Accept("CREATE")) return ParseCreate(in);
   if (in.Accept("DROP")) return ParseDrop(in);
   if (in.Accept("ALTER")) return ParseAlter(in);
+  if (in.Accept("CANCEL DECOMMISSION BACKEND")) return ParseNodes(in, AlterNodes::Action::kCancelDecommission);
   if (in.Accept("SET")) return ParseSet(in);
   if (in.Accept("SHOW")) return ParseShow(in);
   if (in.Accept("USE")) return Use{ObjectKind::kDatabase, in.ExpectName("a database")};

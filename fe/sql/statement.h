@@ -6,7 +6,7 @@
 namespace trawl::sql {
 
 using Statement = std::variant<Select, Explain, CreateDatabase, CreateEsTable, CreateOlapTable, CreateView,
-                               CreateCatalog, Drop, AlterProperties, AlterTable, RenameTables, AlterBackends,
-                               CreateImage, Insert, Modify, Load, Use, Set, Show, Kill, TransactionControl>;
+                               CreateCatalog, Drop, AlterProperties, AlterTable, RenameTables, AlterNodes, CreateImage,
+                               Insert, Modify, Load, Use, Set, Show, Kill, TransactionControl>;
 
 }  // namespace trawl::sql

@@ -56,7 +56,7 @@ TEST_F(Contexts, AreReleasedAtTheEndAndAfterALimit) {
 
 TEST_F(Contexts, AreReleasedOnKillEvenWhileTheyOpen) {
   CreateTable();
-  for (const auto& [path, held] : {std::pair{"source", "scroll=5m"},
+  for (const auto& [path, held] : {std::pair{"source", "scroll=60s"},
                                    {"docvalues", "scroll_id"},
                                    {"packed", "point_in_time"},
                                    {"packed", "scripted_metric"}}) {
@@ -124,7 +124,7 @@ TEST_F(Contexts, ExplainShowsWhatIsSentAndRequestsNameTheirQuery) {
   int scrolls = 0;
   for (const ProxyRequest& request : proxy.TakeRequests()) {
     EXPECT_THAT(plan, HasSubstr("QUERY " + request.headers.at("x-opaque-id") + ":")) << request.target;
-    if (!request.Has("scroll=5m")) continue;
+    if (!request.Has("scroll=60s")) continue;
     EXPECT_THAT(plan, HasSubstr("ES_QUERY_DSL: " + request.body + "\n"));
     ++scrolls;
   }
@@ -158,7 +158,7 @@ TEST_F(Caps, HoldUnderManyQueries) {
   proxy.SetHandler([&](const ProxyRequest& request) -> MaybeReply {
     if (!request.Has("scroll")) return std::nullopt;
     count("requests", 1);
-    count("contexts", request.Has("scroll=5m") ? 1 : 0);
+    count("contexts", request.Has("scroll=60s") ? 1 : 0);
     const ProxyReply reply = proxy.Forward(request);
     count("contexts", request.method == "DELETE" ? -1 : 0);
     count("requests", -1);

@@ -124,11 +124,15 @@ TEST_F(Daemons, SayWhatIsWrongWithTheirSettings) {
   const TempDir dir;
   const auto complaint = [&](const std::string& conf) {
     WriteFile(dir / "fe.conf", conf);
-    Process frontend({cluster.frontend().program(), "--conf", dir / "fe.conf", "--meta_dir", dir / "meta"},
+    Process frontend({cluster.frontend().program(), "--conf", dir / "fe.conf", "--meta_dir", dir / "meta",
+                      "--spill_dir", dir / "spill"},
                      dir / "out");
     return frontend.Wait() != 0 ? frontend.Output() : "it started";
   };
-  EXPECT_THAT(complaint("query_prot = 1\n"), HasSubstr("query_prot"));
+  EXPECT_THAT(complaint("query_prot = 1\n"), HasSubstr("'query_prot'; did you mean 'query_port'?"));
+  EXPECT_THAT(complaint("qe_max_connection = 1000000000\n"), HasSubstr("raise `ulimit -Hn`"));
+  EXPECT_THAT(complaint("etcd_endpoints = 127.0.0.1:1\n"), HasSubstr("No answer from etcd at 127.0.0.1:1"));
+  EXPECT_THAT(complaint("etcd_endpoints = a:1\nbind_address = 0.0.0.0\n"), HasSubstr("set advertise_address"));
   EXPECT_THAT(complaint("query_port = many\n"), HasSubstr("query_port"));
   const int taken = cluster.frontend().address().port;
   EXPECT_THAT(complaint(fmt::format("\xEF\xBB\xBF# saved on Windows\r\n\r\nquery_port = {} # taken\r\n", taken)),

@@ -30,14 +30,16 @@ class ProxiedCluster : public testing::Test {
     sql.Run("SET enable_es_cache = false");  // or a repeated query would be read in another way
   }
 
+  static std::string Document(int n) {
+    return fmt::format(R"({{"n":{0},"parity":"{1}","words":"number {0}"}})", n, n % 2 == 0 ? "even" : "odd");
+  }
+
   // The index `numbers` has two shards, n from 1 to kDocuments, and a `parity`. The alias `evens` has half of it.
   static void SetUpTestSuite() {
     static const bool kIsLoaded = [] {
       const SearchServer server;
       server.Create("numbers", 2, R"({"n":{"type":"long"},"parity":{"type":"keyword"},"words":{"type":"text"}})");
-      server.Load("numbers", 1, kDocuments, [](int n) {
-        return fmt::format(R"({{"n":{0},"parity":"{1}","words":"number {0}"}})", n, n % 2 == 0 ? "even" : "odd");
-      });
+      server.Load("numbers", 1, kDocuments, Document);
       server.Call("PUT", "/numbers/_alias/evens", R"({"filter":{"term":{"parity":"even"}}})");
       return true;
     }();

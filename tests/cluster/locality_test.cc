@@ -4,34 +4,10 @@
 #include <regex>
 
 #include "tests/cluster/fixture.h"
+#include "tests/support/search_pair.h"
 
 namespace trawl::test {
 namespace {
-
-// A node of a second, two-node OpenSearch.
-class SearchNode {
- public:
-  explicit SearchNode(const std::string& host) : name_("locality-" + host.substr(host.size() - 1)) {
-    RunCommand({"bin/opensearch.sh", "destroy", "--name", name_});
-    starting_.emplace(std::vector<std::string>{"bin/opensearch.sh", "start", "--name", name_, "--host", host, "--port",
-                                               "19400", "--heap", "512m", "--set", "cluster.name=locality", "--set",
-                                               "discovery.seed_hosts=127.0.0.2:19500", "--set",
-                                               "cluster.initial_cluster_manager_nodes=locality-2"},
-                      dir_ / "output");
-  }
-  SearchNode(const SearchNode&) = delete;
-  SearchNode& operator=(const SearchNode&) = delete;
-  ~SearchNode() { Process({"bin/opensearch.sh", "destroy", "--name", name_}, dir_ / "output").Wait(); }
-
-  testing::AssertionResult HasStarted() {
-    return testing::AssertionResult(starting_->Wait() == 0) << starting_->Output();
-  }
-
- private:
-  const std::string name_;
-  const TempDir dir_;
-  std::optional<Process> starting_;
-};
 
 struct Reading {
   std::string backend;  // host:port
@@ -52,12 +28,8 @@ std::map<std::string, Reading> Readings(SqlClient& sql, const std::string& query
 }
 
 TEST(Locality, ShardsAreReadBesideTheirCopies) {
-  SearchNode first("127.0.0.2");
-  SearchNode second("127.0.0.3");
-  ASSERT_TRUE(first.HasStarted());
-  ASSERT_TRUE(second.HasStarted());
-  const SearchServer server("http://127.0.0.2:19400");
-  server.Call("GET", "/_cluster/health?wait_for_nodes=2&timeout=100s");
+  const SearchPair pair;
+  const SearchServer server(SearchPair::Url(0));
   server.Create("spread", 8, "{}");
   server.Call("GET", "/_cluster/health?wait_for_status=green&wait_for_no_relocating_shards=true");
   server.Load("spread", 1, 100, [](int n) { return fmt::format(R"({{"n":{}}})", n); });

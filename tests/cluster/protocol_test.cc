@@ -40,6 +40,10 @@ TEST_F(Protocol, AnswersTheOtherCommands) {
   EXPECT_EQ(sql.Text("SELECT @a"), "NULL");
 }
 
+TEST_F(Protocol, RefusesAStringThatIsNotUtf8) {
+  EXPECT_THAT(sql.ErrorOf("SELECT ['caf\xE9'][1]"), HasSubstr("A string is not UTF-8 text (at line 1, column 9)"));
+}
+
 TEST_F(Protocol, DescribesColumns) {
   ASSERT_EQ(mysql_query(sql.handle(), "SELECT TRUE, 1 AS one, 1.50, 1e0, now(3), curdate(), 'text', NULL"), 0);
   const Result result(mysql_store_result(sql.handle()), mysql_free_result);

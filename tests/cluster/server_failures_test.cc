@@ -71,7 +71,7 @@ TEST_F(ServerFailures, ScrollThatLosesAPageOrExpires) {
 TEST_F(ServerFailures, ReplyThatIsCutShort) {
   sql.Run("SET es_read_path = 'source'");
   proxy.SetHandler([&](const ProxyRequest& request) {
-    return request.Has("scroll=5m") ? MaybeReply({200, proxy.Forward(request).body.substr(0, 5000)}) : std::nullopt;
+    return request.Has("scroll=60s") ? MaybeReply({200, proxy.Forward(request).body.substr(0, 5000)}) : std::nullopt;
   });
   EXPECT_THAT(sql.ErrorOf(kScan), HasSubstr("not strict JSON"));
   EXPECT_TRUE(ContextsGetReleased());

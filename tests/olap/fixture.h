@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <thread>
+
 #include "core/base/text.h"
 #include "tests/support/mini_cluster.h"
 
@@ -10,16 +12,27 @@ namespace trawl::test {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+// "(a), (b)", for VALUES.
+inline std::string Values(int count, const std::function<std::string(int)>& row) {
+  std::string values;
+  for (int i = 0; i < count; ++i) values += fmt::format("{}({})", i > 0 ? "," : "", row(i));
+  return values;
+}
+
 // A new cluster of three backends.
 class OlapCluster : public testing::Test {
  protected:
   static constexpr size_t kBackends = 3;
 
-  // "(a), (b)", for VALUES.
-  static std::string Values(int count, const std::function<std::string(int)>& row) {
-    std::string values;
-    for (int i = 0; i < count; ++i) values += fmt::format("{}({})", i > 0 ? "," : "", row(i));
-    return values;
+  explicit OlapCluster(const Flags& frontend_flags = {})
+      : cluster({"127.0.0.1", "127.0.0.1", "127.0.0.1"}, {}, frontend_flags) {}
+
+  // Runs the statements again and again, on a connection of its own, until it is destroyed.
+  std::jthread Repeat(std::function<void(SqlClient&)> work) {
+    return std::jthread([this, work = std::move(work)](const std::stop_token& stop) {
+      SqlClient client = cluster.Connect();
+      while (!stop.stop_requested() && !HasFailure()) EXPECT_NO_THROW(work(client));
+    });
   }
 
   // One column of a SHOW.

@@ -48,6 +48,13 @@ class Load : public OlapCluster {
     return reply["Message"];
   }
 
+  FileDescriptor ConnectOverHttp() {
+    FileDescriptor client(socket(AF_INET, SOCK_STREAM, 0));
+    const sockaddr_in address{AF_INET, htons(cluster.http_port()), {htonl(INADDR_LOOPBACK)}};
+    EXPECT_EQ(connect(client.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)), 0);
+    return client;
+  }
+
   Rows TakeRows() {
     Rows rows = sql.Sorted("SELECT * FROM t");
     sql.Run("TRUNCATE t");
@@ -195,9 +202,7 @@ TEST_F(Load, ALabelMakesARetrySafe) {
   EXPECT_THAT(Stream("x\ta\t\n", labelled), HasSubstr("Line 1"));
   {
     // An upload that is under way, and is then cut off.
-    const FileDescriptor client(socket(AF_INET, SOCK_STREAM, 0));
-    const sockaddr_in address{AF_INET, htons(cluster.http_port()), {htonl(INADDR_LOOPBACK)}};
-    ASSERT_EQ(connect(client.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)), 0);
+    const FileDescriptor client = ConnectOverHttp();
     const std::string start =
         "PUT /api/test/t/_stream_load HTTP/1.1\r\nlabel: monday\r\nContent-Length: 99\r\n\r\n9\tcut\t\n";
     ASSERT_EQ(write(client.get(), start.data(), start.size()), start.size());
@@ -212,6 +217,14 @@ TEST_F(Load, ALabelMakesARetrySafe) {
   EXPECT_EQ(reply["Status"], "Label Already Exists");
   EXPECT_EQ(reply["ExistingJobStatus"], "FINISHED");
   EXPECT_THAT(TakeRows(), ElementsAre("1 | a | NULL"));
+}
+
+TEST_F(Load, PastTheLimitOfConnectionsIsRefusedAtOnce) {
+  std::vector<FileDescriptor> silent(256);
+  for (FileDescriptor& client : silent) client = ConnectOverHttp();
+  std::string refusal(200, ' ');
+  ASSERT_GT(read(ConnectOverHttp().get(), refusal.data(), refusal.size()), 0);
+  EXPECT_THAT(refusal, HasSubstr("Too many connections"));
 }
 
 }  // namespace

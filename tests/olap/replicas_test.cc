@@ -15,14 +15,6 @@ class Replicas : public OlapCluster {
                           return fmt::format("{}, '{:x}'", k, std::hash<std::string>()(std::to_string(k)));
                         })));
   }
-
-  // Runs the statements again and again, on a connection of its own, until it is destroyed.
-  std::jthread Repeat(std::function<void(SqlClient&)> work) {
-    return std::jthread([this, work = std::move(work)](const std::stop_token& stop) {
-      SqlClient client = cluster.Connect();
-      while (!stop.stop_requested() && !HasFailure()) EXPECT_NO_THROW(work(client));
-    });
-  }
 };
 
 TEST_F(Replicas, AreApartAndEvenAndColocatedTablesShareThem) {
@@ -165,7 +157,7 @@ TEST_F(Replicas, DamageIsAnErrorAndNeverWrongRows) {
   EXPECT_FALSE(cluster.backend(0).Start());
   EXPECT_THAT(cluster.backend(0).process().Output(), HasSubstr("has segments but no database"));
   EXPECT_FALSE(cluster.backend(0).Start({"--storage_root_path", cluster.storage_dir(1)}));
-  EXPECT_THAT(cluster.backend(0).process().Output(), HasSubstr("a storage_root_path of its own"));
+  EXPECT_THAT(cluster.backend(0).process().Output(), HasSubstr("set another storage_root_path"));
 }
 
 TEST_F(Replicas, ShowCreateTableDefinesTheSameTable) {

@@ -7,57 +7,71 @@
 
 namespace trawl::test {
 
-bool Daemon::Start(const std::vector<std::string>& more_flags) {
+bool Daemon::Start(const Flags& more_flags, const Flags& launcher) {
   Kill();
-  std::vector<std::string> command = command_;
-  command.insert(command.end(), more_flags.begin(), more_flags.end());
+  std::vector<std::string> command = launcher;
+  for (const Flags& part : {command_, more_flags}) command.insert(command.end(), part.begin(), part.end());
   process_ = std::make_unique<Process>(command, log_);
-  const auto is_ready = [&] { return process_->Output().find("is ready") != std::string::npos; };
+  const auto is_ready = [&] { return process_->Output().find(ready_text_) != std::string::npos; };
   return Eventually([&] { return is_ready() || !process_->IsRunning(); }) && is_ready();
 }
 
-MiniCluster::MiniCluster(const std::vector<std::string>& backend_hosts, const std::vector<std::string>& backend_flags) {
-  const auto start = [&](std::vector<std::string> command, const Address& address) {
-    Daemon& daemon = daemons_.emplace_back(std::move(command), address, dir_ / std::to_string(address.port));
-    if (!daemon.Start()) Fail(ErrorCode::kOther, "A daemon did not start: {}", daemon.process().Output());
-  };
-  const Address frontend{"127.0.0.1", FreePort()};
-  start({TRAWL_FE, "--query_port", std::to_string(frontend.port), "--http_port", std::to_string(http_port_),
-         "--meta_dir", meta_dir(), "--es_state_sync_interval_second", "1"},
-        frontend);
-  SqlClient admin(frontend.port);
-  admin.Run("CREATE DATABASE test");
-  for (const std::string& host : backend_hosts) {
-    const Address backend{host, FreePort()};
-    std::vector<std::string> command = {TRAWL_BE,
-                                        "--worker_threads",
-                                        "2",
-                                        "--bind_address",
-                                        host,
-                                        "--heartbeat_service_port",
-                                        std::to_string(backend.port),
-                                        "--be_port",
-                                        std::to_string(FreePort()),
-                                        "--brpc_port",
-                                        std::to_string(FreePort()),
-                                        "--storage_root_path",
-                                        storage_dir(daemons_.size() - 1),
-                                        "--worker_threads",
-                                        "2"};
-    command.insert(command.end(), backend_flags.begin(), backend_flags.end());
-    start(std::move(command), backend);
-    admin.Run(fmt::format("ALTER SYSTEM ADD BACKEND '{}'", backend.ToString()));
-  }
+void Daemon::MustStart(const Flags& more_flags) {
+  if (!Start(more_flags)) Fail(ErrorCode::kOther, "{} did not start: {}", program(), process().Output());
 }
 
-SqlClient MiniCluster::Connect(unsigned long flags) {
-  SqlClient client(frontend().address().port, flags);
+MiniCluster::MiniCluster(const std::vector<std::string>& backend_hosts, Flags backend_flags, Flags frontend_flags)
+    : backend_flags_(std::move(backend_flags)), frontend_flags_(std::move(frontend_flags)) {
+  AddFrontend();
+  SqlClient(frontend().address().port).Run("CREATE DATABASE test");
+  for (const std::string& host : backend_hosts) AddBackend(host);
+}
+
+Daemon& MiniCluster::Launch(Flags command, const Flags& more_flags, const Address& address, std::deque<Daemon>& among) {
+  command.insert(command.end(), {"--spill_dir", dir_ / "spill"});
+  command.insert(command.end(), more_flags.begin(), more_flags.end());
+  Daemon& daemon = among.emplace_back(std::move(command), address, dir_ / std::to_string(address.port));
+  daemon.MustStart();
+  return daemon;
+}
+
+Daemon& MiniCluster::AddFrontend(const Flags& more_flags) {
+  const Address address{"127.0.0.1", FreePort()};
+  http_ports_.push_back(FreePort());
+  Flags command = {TRAWL_FE,
+                   "--query_port",
+                   std::to_string(address.port),
+                   "--http_port",
+                   std::to_string(http_ports_.back()),
+                   "--rpc_port",
+                   std::to_string(FreePort()),
+                   "--meta_dir",
+                   meta_dir(frontends_.size()),
+                   "--es_state_sync_interval_second",
+                   "1"};
+  command.insert(command.end(), frontend_flags_.begin(), frontend_flags_.end());
+  return Launch(std::move(command), more_flags, address, frontends_);
+}
+
+Daemon& MiniCluster::AddBackend(const std::string& host) {
+  const Address address{host, FreePort()};
+  Daemon& daemon = Launch({TRAWL_BE, "--worker_threads", "2", "--bind_address", host, "--heartbeat_service_port",
+                           std::to_string(address.port), "--be_port", std::to_string(FreePort()), "--brpc_port",
+                           std::to_string(FreePort()), "--storage_root_path", storage_dir(backends_.size())},
+                          backend_flags_, address, backends_);
+  Connect().Run(fmt::format("ALTER SYSTEM ADD BACKEND '{}'", address.ToString()));
+  return daemon;
+}
+
+SqlClient MiniCluster::Connect(unsigned long flags, size_t to_frontend) {
+  SqlClient client(frontend(to_frontend).address().port, flags);
   client.Run("USE test");
   return client;
 }
 
 std::string MiniCluster::Logs() const {
-  return JoinWith(daemons_, "\n", [](const Daemon& daemon) { return daemon.process().Output(); });
+  const auto log = [](const Daemon& daemon) { return ReadFile(daemon.log()); };
+  return JoinWith(frontends_, "\n", log) + "\n" + JoinWith(backends_, "\n", log);
 }
 
 std::string CreateTableSql(const std::string& table, const std::string& hosts, const std::string& index,

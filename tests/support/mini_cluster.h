@@ -11,24 +11,35 @@
 
 namespace trawl::test {
 
+using Flags = std::vector<std::string>;
+
 // One of the real programs, on a port of its own.
 class Daemon {
  public:
-  Daemon(std::vector<std::string> command, Address address, std::filesystem::path log)
-      : command_(std::move(command)), address_(std::move(address)), log_(std::move(log)) {}
+  Daemon(std::vector<std::string> command, Address address, std::filesystem::path log,
+         std::string ready_text = "is ready")
+      : command_(std::move(command)),
+        address_(std::move(address)),
+        log_(std::move(log)),
+        ready_text_(std::move(ready_text)) {}
 
   const Address& address() const { return address_; }
   const std::string& program() const { return command_[0]; }
+  const std::filesystem::path& log() const { return log_; }
   Process& process() const { return *process_; }
 
   // Starts it anew, killing it first if it runs. Returns once it is ready, or false once it has ended.
-  bool Start(const std::vector<std::string>& more_flags = {});
+  // A `launcher` is a command that goes before it.
+  bool Start(const Flags& more_flags = {}, const Flags& launcher = {});
+  // Throws, with its output, unless it gets ready.
+  void MustStart(const Flags& more_flags = {});
   void Kill() { process_.reset(); }
 
  private:
   std::vector<std::string> command_;
   Address address_;
   std::filesystem::path log_;
+  std::string ready_text_;
   std::unique_ptr<Process> process_;
 };
 
@@ -36,24 +47,31 @@ class Daemon {
 class MiniCluster {
  public:
   explicit MiniCluster(const std::vector<std::string>& backend_hosts = {"127.0.0.1", "127.0.0.1", "127.0.0.1"},
-                       const std::vector<std::string>& backend_flags = {});
+                       Flags backend_flags = {}, Flags frontend_flags = {});
 
-  Daemon& frontend() { return daemons_[0]; }
-  Daemon& backend(size_t number) { return daemons_[number + 1]; }
-  std::filesystem::path meta_dir() const { return dir_ / "meta"; }
+  Daemon& AddFrontend(const Flags& more_flags = {});
+  Daemon& AddBackend(const std::string& host);
 
+  Daemon& frontend(size_t number = 0) { return frontends_[number]; }
+  Daemon& backend(size_t number) { return backends_[number]; }
+  std::filesystem::path meta_dir(size_t frontend = 0) const { return dir_ / ("meta" + std::to_string(frontend)); }
   std::filesystem::path storage_dir(size_t backend) const { return dir_ / ("storage" + std::to_string(backend)); }
-  int http_port() const { return http_port_; }
+  int http_port(size_t frontend = 0) const { return http_ports_[frontend]; }
 
   // A new connection, in the database `test`.
-  SqlClient Connect(unsigned long flags = 0);
+  SqlClient Connect(unsigned long flags = 0, size_t to_frontend = 0);
   // All that the daemons have logged since they last started.
   std::string Logs() const;
 
  private:
+  Daemon& Launch(Flags command, const Flags& more_flags, const Address& address, std::deque<Daemon>& among);
+
+  const Flags backend_flags_;
+  const Flags frontend_flags_;
   TempDir dir_;
-  const int http_port_ = FreePort();
-  std::deque<Daemon> daemons_;
+  std::vector<int> http_ports_;
+  std::deque<Daemon> frontends_;
+  std::deque<Daemon> backends_;
 };
 
 // `table` is a name, and perhaps columns. `more` is further properties, each after a comma.

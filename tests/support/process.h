@@ -18,6 +18,7 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
+  pid_t id() const { return pid_; }
   void Signal(int signal) const;
   bool IsRunning();
   // The exit status, or 128 and the signal.

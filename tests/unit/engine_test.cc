@@ -142,9 +142,10 @@ TEST(Engine, PartialAggregateSendsGroupsOnWhenItIsFull) {
   for (const bool is_partial : {false, true}) {
     const AggregateSpec spec{
         {MakeColumn(0, kBigInt), MakeColumn(1, kString)}, {{AggregateKind::kCount, MakeBoolean(true)}}, is_partial};
+    const QueryState query("", INT64_MAX);
     std::map<Row, int64_t> counted;
     size_t emitted = 0;
-    for (const Batch& batch : Feed(*MakeHashAggregate(spec), rows)) {
+    for (const Batch& batch : Feed(*MakeHashAggregate(spec, {query}), rows)) {
       for (size_t row = 0; row < batch.rows; ++row, ++emitted)
         counted[RowAt(batch, row)] += batch.columns[2].ValueAt(row).int64();
     }
@@ -161,7 +162,7 @@ TEST(Engine, SortsAndMergesAsAPlainSortDoes) {
   std::ranges::sort(
       expected, [](const Row& a, const Row& b) { return std::tie(b.second, a.first) < std::tie(a.second, b.first); });
   for (const uint64_t limit : {uint64_t{0}, uint64_t{1}, uint64_t{3000}, kNoLimit}) {
-    EXPECT_TRUE(std::ranges::equal(ToRows(Feed(*MakeSort(kTypes, keys, limit, query), rows)),
+    EXPECT_TRUE(std::ranges::equal(ToRows(Feed(*MakeSort(kTypes, keys, limit, {query}), rows)),
                                    std::span(expected).first(std::min(limit, rows.size()))))
         << limit;
   }
@@ -169,7 +170,7 @@ TEST(Engine, SortsAndMergesAsAPlainSortDoes) {
   Sources parts;
   for (size_t first = 0; first < rows.size(); first += 10'000) {
     parts.push_back(
-        MakeValuesSource(Feed(*MakeSort(kTypes, keys, kNoLimit, query), std::span(rows).subspan(first, 10'000))));
+        MakeValuesSource(Feed(*MakeSort(kTypes, keys, kNoLimit, {query}), std::span(rows).subspan(first, 10'000))));
   }
   const std::unique_ptr<Source> merge = MakeSortedMerge(std::move(parts), kTypes, keys);
   std::vector<Batch> merged;

@@ -21,7 +21,7 @@ class JournalFiles : public testing::Test {
   std::vector<std::string> Reopen(const std::vector<std::string>& appended = {}) {
     FileJournal journal(dir / "meta");
     std::vector<std::string> records;
-    journal.Replay([&](std::string_view record) {
+    journal.Replay([&](std::string_view record, bool) {
       if (!record.empty()) records.emplace_back(record);
     });
     for (const std::string& record : appended)

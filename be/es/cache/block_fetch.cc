@@ -61,7 +61,7 @@ BatchStream BlockFetch::Run() {
   while (true) {
     BatchBuilder rows(TypesOf(reader.read.scan().outputs));
     try {
-      BatchStream pages = ReadPages(reader, is_packed ? es::ReadPath::kPacked : es::ReadPath::kSource, *pit_);
+      BatchStream pages = ReadPages(reader, is_packed ? es::ReadPath::kPacked : es::ReadPath::kSource, pit_);
       for (std::optional<Batch> batch = co_await pages; batch; batch = co_await pages) {
         if (batch->rows > 0) rows.Append(*batch);
       }

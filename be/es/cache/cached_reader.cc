@@ -39,7 +39,6 @@ class CachedRead {
   }
 
   BatchStream Run(Product point_in_time) {
-    pit_ = LiveShard(split_);
     BatchStream step = LookUp();
     co_await step;
     std::vector<Slot*> missing = Missing(slots_);
@@ -66,7 +65,7 @@ class CachedRead {
       if (unread.empty()) continue;
       // Under the scan's own filter, these give what they would with no cache, be it an error.
       const NarrowedRead direct(split_, unread, shard_->block_width(), {0, newest_ + 1}, split_.query);
-      BatchStream pages = ReadPages(direct.reader(), es::ReadPath::kSource, *pit_);
+      BatchStream pages = ReadPages(direct.reader(), es::ReadPath::kSource, pit_);
       for (std::optional<Batch> batch = co_await pages; batch; batch = co_await pages) co_yield std::move(*batch);
     }
   }
@@ -267,7 +266,7 @@ class CachedRead {
   const std::shared_ptr<const ExprList> tests_ = std::make_shared<const ExprList>(GroupCheapTests(scan_.conjuncts));
   std::vector<size_t> columns_;  // those of the scan that differ from document to document
 
-  std::shared_ptr<ServerContext> pit_;
+  std::shared_ptr<ServerContext> pit_ = std::make_shared<ServerContext>();
   std::shared_ptr<ShardCache> shard_;
   ShardCache::Settled settled_;
   std::vector<size_t> numbers_;  // of columns_, in shard_

@@ -48,6 +48,6 @@ NarrowedRead::NarrowedRead(const SplitReader& whole, std::span<const es::Block> 
     : scan_(Narrow(whole.read, QueryFor(blocks, block_width, within), columns)),
       split_(whole.requests.split()),
       read_(scan_, scan_.indices[0]),
-      reader_{read_, {read_, split_}, whole.client, whole.contexts, query, whole.node} {}
+      reader_{read_, {read_, split_}, whole.client, whole.contexts, whole.keeper, query, whole.node} {}
 
 }  // namespace trawl::be

@@ -1,4 +1,4 @@
-#include "fe/http/load_headers.h"
+#include "fe/session/load_headers.h"
 
 #include <absl/strings/escaping.h>
 
@@ -66,8 +66,8 @@ void RefuseWhatIsNotBuilt(const Headers& headers) {
 
 }  // namespace
 
-sql::Load LoadOf(const std::map<std::string, std::string>& given) {
-  const Headers headers(given);
+sql::Load LoadOf(const HttpLoad& request) {
+  const Headers headers(request.headers);
   RefuseWhatIsNotBuilt(headers);
   sql::Load load;
   load.label = headers.Text({"label"}).value_or("");
@@ -97,6 +97,7 @@ sql::Load LoadOf(const std::map<std::string, std::string>& given) {
   }
   if (const std::optional<std::string> columns = headers.Text({"columns"})) sql::ParseLoadColumns(*columns, load);
   if (const std::optional<std::string> where = headers.Text({"where"})) sql::ParseLoadCondition(*where, load);
+  load.table = {request.database, request.table};
   return load;
 }
 
