@@ -129,7 +129,8 @@ void FieldWriter::AddFloating(double value) {
 
 void FieldWriter::AddInstant(int64_t micros) {
   if (type_.is_numeric()) return AddInteger(FloorDivide(micros, 1000));
-  const int64_t wall_clock = zone_.ToWallClock(micros);
+  const int64_t wall_clock =
+      zone_.ToWallClock(std::clamp(micros, INT64_MIN / 2, INT64_MAX / 2));  // with room for the offset
   if (!IsInDateRange(wall_clock)) FailToFit(fmt::format("{} ms after 1970", micros / 1000));
   AddWallClock(wall_clock);
 }

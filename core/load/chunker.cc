@@ -26,8 +26,8 @@ void Chunker::Add(std::string_view bytes) {
 void Chunker::Finish() { Cut(true); }
 
 void Chunker::Cut(bool is_last) {
-  if (!std::exchange(has_started_, true)) CheckStart();
-  const size_t end = is_last ? pending_.size() : EndOfRecords();
+  if (chunks_ == 0) CheckStart();
+  const auto [end, next_line] = is_last ? After(pending_.size()) : EndOfRecords();
   if (end == 0 && pending_.size() > kMaxRecordBytes) {
     Fail(ErrorCode::kBadValue, "Line {} is longer than {} MiB; is the line terminator right, and every quote closed?",
          line_, kMaxRecordBytes >> 20);
@@ -41,7 +41,7 @@ void Chunker::Cut(bool is_last) {
   pending_.reserve(cut_at_bytes_ + cut_at_bytes_ / 8);
   pending_.append(chunk.text, end);
   chunk.text.resize(end);
-  line_ += CountLines(chunk.text, format_);
+  line_ = next_line;
   while (is_last && (chunk.text.ends_with("\n\n") || chunk.text.ends_with("\n\r\n")))
     chunk.text.erase(chunk.text.rfind('\n', chunk.text.size() - 2) + 1);
   if (format_.syntax == Syntax::kCsv && !has_seen_row_) DropHeading(chunk);
@@ -56,42 +56,47 @@ void Chunker::CheckStart() {
       {"\x28\xB5\x2F\xFD", "compressed; unpack it first"},
       {"PK\x03\x04", "a zip archive or a spreadsheet; save it as CSV"},
   });
+  size_t marks = 0;
+  while (std::string_view(pending_).substr(marks).starts_with(kByteOrderMark)) marks += kByteOrderMark.size();
+  pending_.erase(0, marks);
   for (const auto& [start, what] : kNotText) {
     if (pending_.starts_with(start)) Fail(ErrorCode::kBadValue, "The file is {}", what);
   }
-  while (pending_.starts_with(kByteOrderMark)) pending_.erase(0, kByteOrderMark.size());
 }
 
-size_t Chunker::EndOfRecords() const {
+Chunker::Place Chunker::EndOfRecords() const {
   if (format_.syntax != Syntax::kCsv) {
     std::string_view rest = pending_;
     while (TakeJsonRecord(rest, format_.syntax, false)) {
     }
-    return pending_.size() - rest.size();
+    return After(pending_.size() - rest.size());
   }
   // Empty lines at the end of the file are no rows, so a cut is never made among those that may be such.
   const size_t last_text = pending_.find_last_not_of("\r\n");
-  if (last_text == std::string::npos) return 0;
+  if (last_text == std::string::npos) return After(0);
   const auto has = [&](char c) { return c != '\0' && pending_.find(c) != std::string::npos; };
   if (format_.terminator == "\n" && !has(format_.quote) && !has(format_.escape))
-    return pending_.rfind('\n', last_text) + 1;
-  size_t end = 0;
+    return After(pending_.rfind('\n', last_text) + 1);
+  Place end = After(0);
   for (CsvReader reader(format_, pending_, line_, false); reader.Next() && reader.offset() <= last_text;)
-    end = reader.offset();
+    end = {reader.offset(), reader.next_line()};
   return end;
 }
 
 void Chunker::DropHeading(Chunk& chunk) {
   CsvReader reader(format_, chunk.text, chunk.first_line, true);
   size_t dropped = 0;
-  while (!has_seen_row_ && reader.Next()) {
+  while (reader.Next()) {
     const bool is_skipped = skipped_ < heading_.lines.value_or(0);
     skipped_ += is_skipped ? 1 : 0;
     has_seen_row_ = !IsHeader(reader, is_skipped) && !is_skipped && !(reader.is_blank() && heading_.names.size() > 1);
-    if (has_seen_row_) CheckSpacing(reader);
-    if (!has_seen_row_) dropped = reader.offset();
+    if (has_seen_row_) {
+      CheckSpacing(reader);
+      break;
+    }
+    dropped = reader.offset();
+    chunk.first_line = reader.next_line();
   }
-  chunk.first_line += CountLines(std::string_view(chunk.text).substr(0, dropped), format_);
   chunk.text.erase(0, dropped);
 }
 

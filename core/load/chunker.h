@@ -28,9 +28,18 @@ class Chunker {
   void Finish();
 
  private:
+  // In pending_.
+  struct Place {
+    size_t offset;
+    int64_t line;
+  };
+
   void Cut(bool is_last);
   void CheckStart();
-  size_t EndOfRecords() const;
+  Place EndOfRecords() const;
+  Place After(size_t bytes) const {
+    return {bytes, line_ + CountLines(std::string_view(pending_).substr(0, bytes), format_)};
+  }
   void DropHeading(Chunk& chunk);
   void CheckSpacing(const CsvReader& first_row) const;
   bool IsHeader(const CsvReader& record, bool is_skipped) const;
@@ -42,7 +51,7 @@ class Chunker {
 
   std::string pending_;
   size_t cut_at_bytes_;
-  bool has_started_ = false;
+
   uint64_t skipped_ = 0;
   bool has_seen_row_ = false;
   int64_t chunks_ = 0;

@@ -32,6 +32,7 @@ class CsvReader {
 
   // Where the next record begins.
   size_t offset() const { return offset_; }
+  int64_t next_line() const { return next_line_; }
 
  private:
   size_t TerminatorAt(size_t at) const;

@@ -32,10 +32,11 @@ class ValueRanges::Translator {
   static Cut AfterNull() { return {false, {}, true}; }
   static Cut End() { return {true}; }
 
-  Ranges AllOf(const ExprList& operands, bool wanted) const {
-    Ranges all = Everything();
-    for (const ExprPtr& operand : operands) all = Intersect(all, Where(operand, wanted));
-    return all;
+  // By halves, as each of many `!=` leaves one range more.
+  Ranges AllOf(std::span<const ExprPtr> operands, bool wanted) const {
+    if (operands.size() <= 1) return operands.empty() ? Everything() : Unite(Where(operands[0], wanted));
+    const size_t half = operands.size() / 2;
+    return Intersect(AllOf(operands.first(half), wanted), AllOf(operands.subspan(half), wanted));
   }
 
  private:

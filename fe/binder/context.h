@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/base/error.h"
 #include "fe/binder/environment.h"
 #include "fe/binder/scope.h"
 
@@ -9,6 +10,12 @@ namespace trawl::fe {
 
 // Gives a column of an enclosing query, or null.
 using OuterFinder = std::function<ExprPtr(const sql::Name&)>;
+
+// For the lists of a SELECT in which each new expression is looked for. `what` is what they hold.
+inline void RefuseIfTooMany(size_t count, std::string_view what) {
+  constexpr size_t kMost = 10'000;
+  if (count > kMost) Fail(ErrorCode::kNotSupported, "A SELECT may have at most {} different {}", kMost, what);
+}
 
 // A query that WITH has named. It is bound again for each use.
 struct NamedQuery {

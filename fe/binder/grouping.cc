@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/expr/build.h"
 #include "core/expr/coercion.h"
+#include "fe/binder/context.h"
 #include "fe/binder/grouping_sets.h"
 
 namespace trawl::fe {
@@ -29,6 +30,7 @@ bool Grouping::UsesCall(const Expr& expr) const {
 
 size_t Grouping::AddKey(const ExprPtr& key) {
   const size_t position = FindOrAppend(keys_, key);
+  RefuseIfTooMany(keys_.size(), "keys of GROUP BY");
   if (position == key_ids_.size()) key_ids_.push_back(columns_.AddFor(*key));
   return position;
 }
@@ -42,6 +44,7 @@ ExprPtr Grouping::Add(AggregateKind kind, const ExprPtr& argument, const ExprLis
       return columns_.Reference(call_ids_[i]);
     }
   }
+  RefuseIfTooMany(calls_.size() + 1, "aggregates");
   const std::string of =
       kind == AggregateKind::kCount && argument->is_literal() ? "*" : columns_[columns_.AddFor(*argument)].name;
   calls_.push_back({kind, argument, distinct});

@@ -231,6 +231,7 @@ class SelectBinder {
     const logical::ColumnSet inputs = root_->output_set();
     const auto column_for = [&](const ExprPtr& expr) {
       const size_t position = FindOrAppend(project.projections[0], expr);
+      RefuseIfTooMany(project.projections[0].size(), "items and keys of ORDER BY");
       if (position == project.outputs.size())
         project.outputs.push_back(expr->is_column() && inputs.contains(expr->column) ? expr->column
                                                                                      : columns_.AddFor(*expr));

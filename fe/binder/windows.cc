@@ -4,11 +4,13 @@
 #include <tuple>
 
 #include "core/base/error.h"
+#include "fe/binder/context.h"
 
 namespace trawl::fe {
 
 size_t Windows::AddInput(const ExprPtr& expr) {
   RefuseIn(*expr, "another window function");
+  RefuseIfTooMany(inputs_.size(), "inputs of window functions");
   return FindOrAppend(inputs_, expr);
 }
 

@@ -31,18 +31,20 @@ ExprPtr Transfer(const ExprPtr& test, const ExprPtr& column) {
   return test->is_call("in") ? MakeIn(parts[0], {parts.begin() + 1, parts.end()}) : MakeCall(test->function, parts);
 }
 
+constexpr size_t kMaxFacts = 16;  // of one column
+
 void AddFacts(const ExprList& conjuncts, Facts& facts) {
   constexpr size_t kMaxNodes = 10'000;
   for (const ExprPtr& conjunct : conjuncts) {
     if (conjunct->nodes > kMaxNodes || !IsPlainTest(*conjunct)) continue;
-    if (const logical::ColumnSet used = logical::ColumnsOf(*conjunct); used.size() == 1)
+    if (const logical::ColumnSet used = logical::ColumnsOf(*conjunct);
+        used.size() == 1 && facts[*used.begin()].size() < kMaxFacts)
       FindOrAppend(facts[*used.begin()], conjunct);
   }
 }
 
 // Gives `to` what is known of `from`, which it equals. Returns what is new.
 ExprList Share(const Expr& from, const Expr& to, Facts& facts) {
-  constexpr size_t kMaxFacts = 16;
   ExprList added;
   const ExprList known = facts[from.column];
   ExprList& theirs = facts[to.column];

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import weblogs
 from pair import Trawl
-from timing import Report, checked, milliseconds, seconds_of
+from timing import Report, best_times, checked, milliseconds, seconds_of
 
 SLOW_SCAN = "SELECT max(md5(repeat(message, 500))) FROM es.default_db.weblogs"
 SPILL_ROWS = 8_000_000
@@ -82,6 +82,10 @@ class Bench:
         shapes: dict[str, tuple[int, Callable[[str, int], str]]] = {
             "`IN`": (100_000, lambda column, count: f"{column} IN ({','.join(str(-n) for n in range(1, count + 1))})"),
             "`OR`": (10_000, lambda column, count: " OR ".join(f"{column} = {-n}" for n in range(1, count + 1))),
+            "`AND` of `!=`": (
+                10_000,
+                lambda column, count: "NOT (" + " AND ".join(f"{column} != {-n}" for n in range(1, count + 1)) + ")",
+            ),
             "`OR` of ranges": (
                 10_000,
                 lambda column, count: " OR ".join(
@@ -97,7 +101,7 @@ class Bench:
                     checked(self.trawl, f"SELECT count(*) FROM {table} WHERE {shape(column, terms)}", [(0,)])
                     for terms in (count // 10, count)
                 )
-                tenth, whole = (min(seconds_of(run) for _ in range(3)) for run in runs)
+                tenth, whole = best_times(list(runs), 1)
                 self.report.row(name, kind, f"{count:,}", *map(milliseconds, (tenth, whole)), f"{whole / tenth:.1f}")
                 self.report.hold(whole <= 15 * tenth, f"linear time for {name} on {kind}")
 

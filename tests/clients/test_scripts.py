@@ -64,5 +64,19 @@ class Scripts(ClusterTest):
             self.assertEqual((self.dir / "cache" / "opensearch-0.0.0" / "marker").exists(), is_true)
 
 
+class SeveralFrontends(ClusterTest):
+    def test_a_running_cluster_gains_frontends_and_keeps_its_tables(self):
+        def sql(port, query):
+            return run("mariadb", "-h127.0.0.1", f"-P{port}", "-uroot", "-N", "-e", query).stdout
+
+        sql(PORT, "CREATE DATABASE d; CREATE TABLE d.t AS SELECT 1 AS k")
+        self.cluster("start", "--frontends", 3)
+        sql(PORT + 1, "INSERT INTO d.t VALUES (2)")
+        self.cluster("stop")
+        self.cluster("start")
+        self.assertEqual(sql(PORT + 2, "SELECT sum(k) FROM d.t; SHOW HEALTH"), "3\ngreen\t\n")
+        self.assertEqual(self.cluster("status").stdout.count("running"), 6)
+
+
 if __name__ == "__main__":
     unittest.main()

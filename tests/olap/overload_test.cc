@@ -174,6 +174,9 @@ TEST_F(Overload, LongStatementsRunAndThosePastALimitAreRefused) {
   for (int i = 0; i < 10'000; ++i) ors += fmt::format(" OR (k = {} AND n <= {})", 4 * i, i);
   EXPECT_EQ(sql.Text(fmt::format("SELECT count(*) FROM t WHERE k IN ({})", list)), "500");
   EXPECT_EQ(sql.Text("SELECT count(*) FROM t WHERE " + ors), "250");
+  std::string sums = "sum(k)";
+  for (int i = 1; i <= 10'000; ++i) sums += fmt::format(", sum(k + {})", i);
+  EXPECT_THAT(sql.ErrorOf(fmt::format("SELECT {} FROM t", sums)), HasSubstr("at most 10000 different aggregates"));
   EXPECT_THAT(sql.ErrorOf("SELECT " + std::string(100'000, '(')), HasSubstr("256"));
 
   std::vector<SqlClient> clients;
