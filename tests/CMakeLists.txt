@@ -18,9 +18,15 @@ function(trawl_tests folder)
   add_dependencies(${folder}_tests trawl-fe trawl-be)
 endfunction()
 
+set(test_seconds 600)
+if(TRAWL_SANITIZERS)
+  set(test_seconds 3600)
+endif()
+
 function(trawl_test name label)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT TRAWL_BUILD_DIR=${PROJECT_BINARY_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT ${test_seconds}
+    ENVIRONMENT TRAWL_BUILD_DIR=${PROJECT_BINARY_DIR})
 endfunction()
 
 add_subdirectory(fuzz)

@@ -8,7 +8,7 @@ namespace trawl::fe {
 namespace {
 
 constexpr size_t kMovesAtOnce = 32;
-constexpr std::chrono::seconds kShunFor{3};
+constexpr std::chrono::seconds kLongestShunning{300};
 
 }  // namespace
 
@@ -23,9 +23,11 @@ bool Balancer::Advance(Term term, const QueryState& work) {
     try {
       Finish(pending, work);
       has_moved = true;
+      shunned_.erase(move.to);
     } catch (const Error& error) {
       LogWarning("A replica was not moved from backend {} to {}: {}", move.from, move.to, error.what());
-      shunned_until_[move.to] = Clock::now() + kShunFor;
+      if (Shunning& shunning = shunned_[move.to]; shunning.until < Clock::now())
+        shunning = {Clock::now() + shunning.next, std::min(2 * shunning.next, kLongestShunning)};
     }
     return true;
   });
@@ -34,13 +36,23 @@ bool Balancer::Advance(Term term, const QueryState& work) {
 }
 
 // Those with no move under way.
-std::vector<MovableFamily> Balancer::IdleFamilies(const Snapshot& snapshot, const std::vector<Backend>& live) const {
+std::vector<MovableFamily> Balancer::IdleFamilies(const Snapshot& snapshot, const std::vector<Backend>& live) {
   std::set<int64_t> busy;
   for (const Pending& pending : pending_) busy.insert(pending.move.tables.begin(), pending.move.tables.end());
+  const auto unsound_before = std::exchange(unsound_since_, {});
   const auto examine = [&](const TabletDef& tablet, Movable& movable) {
     const size_t current = tracker_.Current(tablet, live).size();
     movable.has_source &= current > 0 || tablet.version == 0;
     movable.is_whole &= current == tablet.backends.size();
+    for (const int64_t backend : tablet.backends) {
+      if (tracker_.IsSound(backend, tablet) || std::ranges::count(live, backend, &Backend::id) == 0) continue;
+      const auto known = unsound_before.find({tablet.id, backend});
+      const Clock::time_point since = known != unsound_before.end() ? known->second : Clock::now();
+      unsound_since_[{tablet.id, backend}] = since;
+      const bool has_other_source =
+          std::ranges::any_of(tablet.backends, [&](int64_t other) { return tracker_.IsSound(other, tablet); });
+      if (has_other_source && since + repair_delay_ < Clock::now()) movable.ailing = backend;
+    }
   };
 
   std::vector<MovableFamily> families;
@@ -74,7 +86,7 @@ void Balancer::BeginMoves(Term term) {
   for (const Backend& backend : membership_.All()) {
     if (backend.is_leaving || (!backend.is_alive && Clock::now() >= backend.last_seen + repair_delay_)) continue;
     kept.insert(backend.id);
-    if (backend.is_alive && tracker_.HasListed(backend.id) && shunned_until_[backend.id] < Clock::now())
+    if (backend.is_alive && tracker_.HasListed(backend.id) && shunned_[backend.id].until < Clock::now())
       targets.insert(backend.id);
   }
   const size_t room = kMovesAtOnce - std::min(pending_.size(), kMovesAtOnce - 1);

@@ -10,7 +10,8 @@ namespace trawl::fe {
 // outlives it.
 class Balancer {
  public:
-  // A backend is lost once it has been dead for `repair_delay`.
+  // A backend is lost once it has been dead for `repair_delay`, and a replica once it has gone unrepaired for that
+  // long.
   Balancer(CatalogStore& catalog, Membership& membership, const ReplicaTracker& tracker, ReplicaAdmin& admin,
            Arrivals& arrivals, std::chrono::seconds repair_delay)
       : catalog_(catalog),
@@ -32,7 +33,13 @@ class Balancer {
     Term term;
   };
 
-  std::vector<MovableFamily> IdleFamilies(const Snapshot& snapshot, const std::vector<Backend>& live) const;
+  // Of a backend onto which a move has failed.
+  struct Shunning {
+    Clock::time_point until;
+    std::chrono::seconds next{2};
+  };
+
+  std::vector<MovableFamily> IdleFamilies(const Snapshot& snapshot, const std::vector<Backend>& live);
   void BeginMoves(Term term);
   void Finish(const Pending& pending, const QueryState& work);
   void DropDrainedBackends();
@@ -44,7 +51,8 @@ class Balancer {
   Arrivals& arrivals_;
   const std::chrono::seconds repair_delay_;
   std::vector<Pending> pending_;
-  std::map<int64_t, Clock::time_point> shunned_until_;  // by backend: a move onto it has failed
+  std::map<int64_t, Shunning> shunned_;                                     // by backend
+  std::map<std::pair<int64_t, int64_t>, Clock::time_point> unsound_since_;  // by tablet and live backend
 };
 
 }  // namespace trawl::fe

@@ -25,8 +25,8 @@ class MovePlanner {
   void Evacuate(MovableFamily& family, const std::set<int64_t>& kept) {
     Count(family);
     for (Movable& movable : family) {
-      const auto from =
-          std::ranges::find_if(movable.backends, [&](int64_t backend) { return !kept.contains(backend); });
+      const auto from = std::ranges::find_if(
+          movable.backends, [&](int64_t backend) { return !kept.contains(backend) || backend == movable.ailing; });
       if (from == movable.backends.end() || !movable.has_source || moves_.size() == most_) continue;
       if (const std::optional<int64_t> to = Emptiest(movable.backends)) Move(movable, *from, *to);
     }

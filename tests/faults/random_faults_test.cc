@@ -40,7 +40,7 @@ class RandomFaults : public ThreeFrontends {
 
   // etcd comes first, as no frontend starts without it.
   void HealAllBut(size_t count) {
-    std::ranges::stable_partition(broken_, [](const Broken& one) { return one.name == "etcd"; });
+    std::stable_partition(broken_.begin(), broken_.end(), [](const Broken& one) { return one.name == "etcd"; });
     for (; broken_.size() > count; broken_.erase(broken_.begin())) broken_.front().heal();
   }
 

@@ -162,5 +162,18 @@ TEST_F(Repair, DamagedReplicasAreReadAroundAndMended) {
   EXPECT_EQ(sql.Run(query), whole);
 }
 
+TEST_F(Repair, AReplicaThatCannotBeMendedIsRebuiltElsewhere) {
+  Create("t", "'replication_num' = '2'", 1);
+  const std::string first = Cells("SHOW TABLETS FROM t", 1)[0];
+  const Rows backends = Cells("SHOW BACKENDS", 0);
+  const std::filesystem::path segments =
+      cluster.storage_dir(std::ranges::find(backends, first) - backends.begin()) / "segments";
+  std::filesystem::remove_all(segments);
+  EXPECT_EQ(sql.Text("SELECT count(DISTINCT s) FROM t"), std::to_string(kRows));
+  EXPECT_THAT(sql.Text("SHOW TABLETS FROM t"), HasSubstr("DAMAGED"));
+  AwaitGreen();
+  EXPECT_THAT(Cells("SHOW TABLETS FROM t", 1), testing::Not(testing::Contains(first)));
+}
+
 }  // namespace
 }  // namespace trawl::test

@@ -47,16 +47,18 @@ void SearchPair::Start(size_t node) {
 }
 
 void SearchPair::AwaitGreen() {
-  DeferredFailure failure;
-  const auto is_green = [&] {
+  const auto is_green = [] {
     bool has_answered = false;
-    (failure = {}).Try([&] {
+    DeferredFailure().Try([&] {
+      SearchServer(Url(0)).Call("POST", "/_cluster/reroute?retry_failed=true");
       SearchServer(Url(0)).Call("GET", "/_cluster/health?wait_for_nodes=2&wait_for_status=green&timeout=10s");
       has_answered = true;
     });
     return has_answered;
   };
-  if (!Eventually(is_green, std::chrono::minutes(3))) failure.Rethrow();
+  if (Eventually(is_green, std::chrono::minutes(2))) return;
+  Fail(ErrorCode::kOther, "OpenSearch is not green: {}",
+       SearchServer(Url(0)).Call("GET", "/_cluster/allocation/explain").dump());
 }
 
 }  // namespace trawl::test

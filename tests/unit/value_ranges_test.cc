@@ -57,7 +57,7 @@ RC_GTEST_PROP(ValueRanges, HoldEveryValueThatPasses, (uint64_t seed)) {
     for (size_t row = 0; row < passing.rows; ++row) {
       const Value passed = passing.columns[0].ValueAt(row);
       RC_ASSERT((passed.is_null() ? ranges.has_null() : ranges.Overlaps(passed, &passed)));
-      RC_ASSERT(!points || std::ranges::count(*points, passed) == 1);
+      RC_ASSERT((!points || std::ranges::count(*points, passed) == 1));
     }
   }
 }
