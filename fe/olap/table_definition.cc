@@ -8,6 +8,7 @@
 #include "core/base/random.h"
 #include "core/base/text.h"
 #include "core/column/hash.h"
+#include "core/olap/write.h"
 #include "fe/olap/partition_definition.h"
 #include "fe/olap/schema_definition.h"
 #include "fe/olap/table_properties.h"
@@ -64,6 +65,13 @@ void CheckIsPartitioned(const OlapTableDef& table) {
 
 }  // namespace
 
+TableDefiner::TableDefiner(CatalogStore& catalog, const std::vector<Backend>& backends, const Environment& environment)
+    : catalog_(catalog), environment_(environment) {
+  for (const Backend& backend : backends) {
+    if (!backend.is_leaving) (backend.is_alive ? live_ : dead_).push_back(backend.id);
+  }
+}
+
 OlapTableDef TableDefiner::Define(const TableName& name, const sql::CreateOlapTable& create) const {
   const TableProperties properties = ReadTableProperties(create.properties);
   olap::Schema schema = DefineSchema(create, environment_);
@@ -106,7 +114,8 @@ void TableDefiner::Complete(const std::string& database, OlapTableDef& table) co
   const OlapTablePtr partner = catalog_.snapshot()->ColocatedWith(database, table.colocation_group);
   if (table.buckets == 0)
     table.buckets = partner ? partner->buckets : std::min(kUsualBucketsPerBackend * live_.size(), kMaxBuckets);
-  if (table.replicas == 0) table.replicas = partner ? partner->replicas : std::min(kUsualReplicas, live_.size());
+  if (table.replicas == 0)
+    table.replicas = partner ? partner->replicas : std::min(kUsualReplicas, live_.size() + dead_.size());
   CheckBuckets(table.buckets);
   if (table.colocation_group.empty()) return;
 
@@ -126,14 +135,16 @@ void TableDefiner::Complete(const std::string& database, OlapTableDef& table) co
   }
 }
 
-// Neighbouring positions get neighbouring backends, so replicas, and first replicas, spread evenly.
+// Neighbouring positions get neighbouring backends, so replicas, and first replicas, spread evenly. Dead backends make
+// up the number, so that a table is not the less safe for having been created during an outage.
 std::vector<int64_t> TableDefiner::BackendsOf(size_t position, size_t replicas) const {
-  if (replicas > live_.size()) {
+  if (replicas > live_.size() + dead_.size() || olap::MajorityOf(replicas) > live_.size()) {
     Fail(ErrorCode::kBadProperty, "'replication_num' is {}, but {} backend{} alive, and no two replicas may share one",
          replicas, live_.size(), live_.size() == 1 ? " is" : "s are");
   }
   std::vector<int64_t> backends(replicas);
-  for (size_t i = 0; i < replicas; ++i) backends[i] = live_[(position + i) % live_.size()].id;
+  for (size_t i = 0; i < replicas; ++i)
+    backends[i] = i < live_.size() ? live_[(position + i) % live_.size()] : dead_[(position + i) % dead_.size()];
   return backends;
 }
 

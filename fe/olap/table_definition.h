@@ -7,14 +7,11 @@
 
 namespace trawl::fe {
 
-// Turns DDL into the definition of a table: it checks it, gives ids, and places tablets on the live backends. It logs
+// Turns DDL into the definition of a table: it checks it, gives ids, and places tablets on the backends. It logs
 // nothing. What it is given outlives it.
 class TableDefiner {
  public:
-  TableDefiner(CatalogStore& catalog, std::vector<Backend> live, const Environment& environment)
-      : catalog_(catalog), live_(std::move(live)), environment_(environment) {
-    std::erase_if(live_, std::mem_fn(&Backend::is_leaving));
-  }
+  TableDefiner(CatalogStore& catalog, const std::vector<Backend>& backends, const Environment& environment);
 
   OlapTableDef Define(const TableName& name, const sql::CreateOlapTable& create) const;
   OlapTableDef DefineLike(const TableName& name, const OlapTableDef& model) const;
@@ -27,7 +24,8 @@ class TableDefiner {
   void Place(std::vector<PartitionDef> partitions, size_t buckets, OlapTableDef& table) const;
 
   CatalogStore& catalog_;
-  std::vector<Backend> live_;  // but for those that are leaving
+  std::vector<int64_t> live_;  // these two lack the backends that are leaving
+  std::vector<int64_t> dead_;
   const Environment& environment_;
 };
 

@@ -34,7 +34,7 @@ void CreateOnce(const sql::CreateOlapTable& create, const TableName& name, State
   const std::shared_ptr<const Snapshot> snapshot = catalog.snapshot();
   if (!snapshot->IsNameFree(name, create.if_not_exists)) return;
   if (create.select) environment.Admit();
-  const TableDefiner definer(catalog, environment.backends(), environment);
+  const TableDefiner definer(catalog, call.services.membership.All(), environment);
   std::optional<logical::Plan> rows;
   std::string comment = create.comment;
   OlapTableDef table;
@@ -62,7 +62,7 @@ void AlterOnce(const sql::AlterTable& alter, const TableName& name, StatementEnv
                const StatementCall& call) {
   ReplicaAdmin& admin = call.services.olap.admin;
   auto [old, lock] = LockTable(name, call.services, *environment.query());
-  const TableDefiner definer(call.services.catalog, environment.backends(), environment);
+  const TableDefiner definer(call.services.catalog, call.services.membership.All(), environment);
   OlapTableDef table = *old;
   for (const sql::TableChange& change : alter.changes) definer.Alter(change, table);
   const auto without = [](std::vector<PartitionPtr> these, const std::vector<PartitionPtr>& those) {

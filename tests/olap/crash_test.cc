@@ -116,8 +116,9 @@ TEST_F(Crash, DuringCreateTableLeavesNothing) {
   EXPECT_THAT(sql.Run("SHOW TABLES"), ElementsAre());
 
   Restart(cluster.backend(2), {"--crash_at", "create.replicas"});
-  EXPECT_THAT(sql.ErrorOf("CREATE TABLE t (a INT) PROPERTIES ('replication_num' = '3')"),
-              HasSubstr("2 backends are alive"));
+  cluster.backend(1).Kill();
+  EXPECT_THAT(sql.ErrorOf("CREATE TABLE t (a INT)"), HasSubstr("'replication_num' is 3, but 1 backend is alive"));
+  cluster.backend(1).MustStart();
   ExpectKilledAndRestart(cluster.backend(2));
   EXPECT_THAT(sql.Run("SHOW TABLES"), ElementsAre());
   sql.Run("CREATE TABLE probe (a INT) DISTRIBUTED BY RANDOM BUCKETS 1");

@@ -117,9 +117,17 @@ TEST_F(Repair, DecommissionNeedsRoomAndCanBeCancelled) {
   sql = cluster.Connect();
   EXPECT_THAT(sql.Text("SHOW HEALTH"), HasSubstr("is being decommissioned"));
   sql.Run("CREATE TABLE u (k INT)");
-  EXPECT_EQ(Spread("u").size(), 2);
+  EXPECT_THAT(Cells("SHOW TABLETS FROM u", 1), testing::Not(testing::Contains(Cells("SHOW BACKENDS", 0)[0])));
   sql.Run(fmt::format("CANCEL DECOMMISSION BACKEND '{}'", cluster.backend(0).address().ToString()));
   EXPECT_THAT(sql.Run("SHOW BACKENDS WHERE SystemDecommissioned = 'true'"), ElementsAre());
+}
+
+TEST_F(Repair, ATableThatIsCreatedDuringAnOutageGetsAllItsReplicas) {
+  cluster.backend(0).Kill();
+  sql.Run("CREATE TABLE t AS SELECT 1 AS k");
+  Restart(cluster.backend(0));
+  AwaitGreen();
+  ExpectOnEachReplica("SELECT k FROM t", {"1"});
 }
 
 TEST_F(Repair, ACrashInAMoveLosesNothing) {
