@@ -27,7 +27,7 @@ opensearch() { "$TRAWL_HOME/bin/opensearch.sh" "$1" --name test --port "$port"; 
 reports="$TRAWL_BUILD_DIR/sanitizer-reports"
 rm -rf "$reports" && mkdir "$reports"
 export ASAN_OPTIONS="log_path=$reports/asan" UBSAN_OPTIONS="log_path=$reports/ubsan:print_stacktrace=1"
-export TSAN_OPTIONS="log_path=$reports/tsan:suppressions=$TRAWL_HOME/tests/tsan.supp"
+export TSAN_OPTIONS="log_path=$reports/tsan:ignore_noninstrumented_modules=1"
 trap 'opensearch destroy' EXIT
 export TRAWL_TEST_ES="http://127.0.0.1:$port"
 only=()

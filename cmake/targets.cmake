@@ -31,6 +31,8 @@ function(trawl_daemon name source)
   target_link_libraries(${name} PRIVATE ${ARGN})
   if(NOT TRAWL_SANITIZERS) # which bring their own allocator
     target_link_libraries(${name} PRIVATE PkgConfig::jemalloc)
+  elseif(TRAWL_SANITIZERS STREQUAL "thread")
+    target_sources(${name} PRIVATE $<TARGET_OBJECTS:trawl_tsan_grpc>)
   endif()
 endfunction()
 

@@ -14,3 +14,5 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT TRAWL_PORTABLE)
   target_compile_options(trawl_cpu_check PRIVATE -march=x86-64)
   target_compile_definitions(trawl_cpu_check PRIVATE TRAWL_NEEDS_X86_64_V3)
 endif()
+
+add_library(trawl_tsan_grpc OBJECT tsan_grpc.cc)

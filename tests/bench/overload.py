@@ -11,7 +11,7 @@ from pathlib import Path
 
 import weblogs
 from pair import Trawl
-from timing import Report, best_times, checked, milliseconds, seconds_of
+from timing import Report, Rows, best_times, checked, milliseconds, seconds_of
 
 SLOW_SCAN = "SELECT max(md5(repeat(message, 500))) FROM es.default_db.weblogs"
 SPILL_ROWS = 8_000_000
@@ -75,7 +75,7 @@ class Bench:
                 seconds = self.seconds_until_quiet(since)
             self.report.row(name, milliseconds(seconds))
             self.report.hold(seconds <= 2, f"a stop within two seconds, for {name}")
-        restart = [Path(__file__).parents[2] / "bin/local_cluster.sh", "start", "--dir", self.cluster]
+        restart: list[Path | str] = [Path(__file__).parents[2] / "bin/local_cluster.sh", "start", "--dir", self.cluster]
         subprocess.run(restart, check=True, stdout=subprocess.DEVNULL)
 
     def long_statements(self) -> None:
@@ -111,7 +111,7 @@ class Bench:
             f"(SELECT (a.n * 1000 + b.n) * 1000 + c.n AS k FROM d a, d b, d c WHERE a.n < {SPILL_ROWS // 10**6}) n"
         )
         total = SPILL_ROWS * (SPILL_ROWS - 1) // 2
-        queries = {
+        queries: dict[str, tuple[str, Rows]] = {
             "`GROUP BY`": ("SELECT count(*), sum(k) FROM (SELECT max(k) k FROM t GROUP BY s) g", [(SPILL_ROWS, total)]),
             "Join": ("SELECT count(*), sum(b.k) FROM t a JOIN t b USING (s)", [(SPILL_ROWS, total)]),
             "Sort": (f"SELECT s FROM t ORDER BY s LIMIT 1 OFFSET {SPILL_ROWS - 1}", self.trawl("SELECT max(s) FROM t")),

@@ -58,6 +58,7 @@ TEST_F(Repair, TabletsSpreadOntoANewBackendAndDrainOffAnOldOne) {
   WriteFile(dir / "rows", rows);
   std::atomic<int> loads = 0;
   std::vector<std::jthread> clients;
+  clients.reserve(2);
   for (int i = 0; i < 2; ++i) {
     clients.push_back(Repeat([&](SqlClient& client) {
       client.Run(fmt::format("LOAD DATA LOCAL INFILE '{}' INTO TABLE single", (dir / "rows").string()));

@@ -56,6 +56,10 @@ void SearchPair::AwaitGreen() {
     });
     return has_answered;
   };
+  if (Eventually(is_green, std::chrono::seconds(25))) return;
+  // A node that has lost its manager may never let go of the lock of a shard that it has closed.
+  Control("stop", 1);
+  Start(1);
   if (Eventually(is_green, std::chrono::minutes(2))) return;
   Fail(ErrorCode::kOther, "OpenSearch is not green: {}",
        SearchServer(Url(0)).Call("GET", "/_cluster/allocation/explain").dump());
