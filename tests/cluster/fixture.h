@@ -53,6 +53,9 @@ class ProxiedCluster : public testing::Test {
     server.Call("DELETE", "/_search/point_in_time/_all");
   }
 
+  // The periodic sync would otherwise reach a handler that uses a fixture which is being destroyed.
+  void TearDown() override { proxy.SetHandler(nullptr); }
+
   void CreateTable(const std::string& index = "numbers", const std::string& more = "") {
     sql.Run("DROP TABLE IF EXISTS t");
     sql.Run(CreateTableSql("t", proxy.url(), index, more));
