@@ -6,7 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/expr/build.h"
-#include "fe/session/statements.h"
+#include "fe/session/statements/statements.h"
 #include "fe/sql/lexer.h"
 #include "fe/sql/parser.h"
 

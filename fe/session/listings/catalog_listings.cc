@@ -6,7 +6,7 @@
 #include "fe/es/asker.h"
 #include "fe/es/index_list.h"
 #include "fe/olap/table_sql.h"
-#include "fe/session/listings.h"
+#include "fe/session/listings/listings.h"
 
 namespace trawl::fe {
 namespace {

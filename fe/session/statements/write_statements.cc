@@ -8,7 +8,7 @@
 #include "fe/binder/binder.h"
 #include "fe/olap/olap_table.h"
 #include "fe/olap/schema_definition.h"
-#include "fe/session/transaction.h"
+#include "fe/session/statements/transaction.h"
 
 namespace trawl::fe {
 namespace {

@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "fe/binder/function_list.h"
 #include "fe/olap/health.h"
-#include "fe/session/listings.h"
+#include "fe/session/listings/listings.h"
 
 namespace trawl::fe {
 

@@ -1,4 +1,4 @@
-#include "fe/session/transaction.h"
+#include "fe/session/statements/transaction.h"
 
 #include <algorithm>
 #include <map>

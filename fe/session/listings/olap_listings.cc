@@ -4,7 +4,7 @@
 #include "core/column/format.h"
 #include "fe/olap/partition_definition.h"
 #include "fe/olap/table_sql.h"
-#include "fe/session/listings.h"
+#include "fe/session/listings/listings.h"
 
 namespace trawl::fe {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "fe/binder/binder.h"
-#include "fe/session/statements.h"
+#include "fe/session/statements/statements.h"
 
 namespace trawl::fe {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "fe/session/statements.h"
+#include "fe/session/statements/statements.h"
 
 namespace trawl::fe {
 namespace {

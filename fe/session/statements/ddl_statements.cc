@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "fe/es/asker.h"
 #include "fe/es/index_list.h"
-#include "fe/session/statements.h"
+#include "fe/session/statements/statements.h"
 
 namespace trawl::fe {
 namespace {

@@ -7,8 +7,8 @@
 #include "core/column/time_zone.h"
 #include "core/expr/like_pattern.h"
 #include "fe/binder/binder.h"
-#include "fe/session/listings.h"
-#include "fe/session/statements.h"
+#include "fe/session/listings/listings.h"
+#include "fe/session/statements/statements.h"
 
 namespace trawl::fe {
 

@@ -4,7 +4,7 @@
 
 #include "fe/binder/binder.h"
 #include "fe/coordinator/explain.h"
-#include "fe/session/statements.h"
+#include "fe/session/statements/statements.h"
 
 namespace trawl::fe {
 namespace {

@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "fe/binder/binder.h"
-#include "fe/session/statements.h"
+#include "fe/session/statements/statements.h"
 
 namespace trawl::fe {
 

@@ -4,7 +4,7 @@
 
 #include "fe/binder/binder.h"
 #include "fe/olap/table_definition.h"
-#include "fe/session/transaction.h"
+#include "fe/session/statements/transaction.h"
 
 namespace trawl::fe {
 namespace {

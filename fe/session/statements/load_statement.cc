@@ -11,7 +11,7 @@
 #include "fe/binder/expr_binder.h"
 #include "fe/olap/schema_definition.h"
 #include "fe/olap/text_table.h"
-#include "fe/session/transaction.h"
+#include "fe/session/statements/transaction.h"
 
 namespace trawl::fe {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "fe/binder/logical_plan.h"
-#include "fe/session/statements.h"
+#include "fe/session/statements/statements.h"
 
 namespace trawl::fe {
 
