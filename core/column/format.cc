@@ -46,10 +46,11 @@ void AppendJson(const Column& column, size_t row, std::string& out) {
     out += column.view<uint8_t>()[row] != 0 ? "true" : "false";
   } else if (type.is_string()) {
     AppendJsonString(column.view<StringRef>()[row].view(), out);
+  } else if (type.is_temporal()) {
+    AppendText(column, row, out += '"');
+    out += '"';
   } else {
-    const std::string_view quote = type.is_temporal() ? "\"" : "";
-    AppendText(column, row, out += quote);
-    out += quote;
+    AppendText(column, row, out);
   }
 }
 

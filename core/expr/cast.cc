@@ -157,6 +157,18 @@ Kernel TemporalToBigInt(Type from) {
   });
 }
 
+// A column with no string and no null in it is its own text.
+Kernel FromJson(Type to) {
+  return [from_text = CastKernel(kString, to), unquoting = Chain(kJson, kString, to)](std::span<const Column> arguments,
+                                                                                      size_t rows) {
+    const ColumnView<StringRef> view = arguments[0].view<StringRef>();
+    for (size_t row = 0; row < rows; ++row) {
+      if (view[row].view().starts_with('"') || view[row].view().starts_with('n')) return unquoting(arguments, rows);
+    }
+    return from_text(arguments, rows);
+  };
+}
+
 Kernel ToArray(Type from, Type to) {
   if (from.is_string()) return Chain(from, kJson, to);
   return [from, to](std::span<const Column> arguments, size_t) {
@@ -180,7 +192,7 @@ Kernel CastKernel(Type from, Type to) {
     return from.is_string() ? MakeKernel(to, [](std::string_view text) { return CompactJson(text); })
                             : FormatKernel(to, AppendJson);
   if (from == kJson) {
-    if (!to.is_string()) return Chain(from, kString, to);
+    if (!to.is_string()) return FromJson(to);
     return MakeKernel(to, [](std::string_view json) { return UnquoteJson(json); });
   }
   if (to.is_string()) return FormatKernel(to, AppendText);

@@ -49,19 +49,22 @@ std::optional<std::string> UnquoteJson(std::string_view json) {
   return std::string(Parse(json).get_string().value());
 }
 
+std::string_view JsonMemberCursor::NextToken() {
+  const size_t begin = std::exchange(at_, EndOfToken(json_, at_) + 1);
+  return json_.substr(begin, at_ - 1 - begin);
+}
+
+std::optional<JsonMember> JsonMemberCursor::Next() {
+  if (at_ + 1 >= json_.size()) return std::nullopt;
+  const std::string_view key = json_[0] == '{' ? NextToken() : std::string_view();
+  return JsonMember{key, NextToken()};
+}
+
 std::vector<JsonMember> JsonMembers(std::string_view json) {
   std::vector<JsonMember> members;
-  if (!json.starts_with('[') && !json.starts_with('{')) return members;
   members.reserve(8);
-  size_t at = 1;
-  const auto next_token = [&] {
-    const size_t begin = std::exchange(at, EndOfToken(json, at) + 1);
-    return json.substr(begin, at - 1 - begin);
-  };
-  while (at + 1 < json.size()) {
-    const std::string_view key = json[0] == '{' ? next_token() : std::string_view();
-    members.push_back({key, next_token()});
-  }
+  for (JsonMemberCursor cursor(json); const std::optional<JsonMember> member = cursor.Next();)
+    members.push_back(*member);
   return members;
 }
 
@@ -75,8 +78,8 @@ ArrayElements SplitArrays(const Column& arrays, Type element) {
       continue;
     }
     const size_t begin = texts.size();
-    for (const JsonMember& member : JsonMembers(view[row].view())) {
-      member.value == "null" ? texts.AppendNull() : texts.AppendString(member.value);
+    for (JsonMemberCursor cursor(view[row].view()); const std::optional<JsonMember> member = cursor.Next();) {
+      member->value == "null" ? texts.AppendNull() : texts.AppendString(member->value);
     }
     split.rows.emplace_back(ArrayElements::Span{begin, texts.size()});
   }
@@ -99,7 +102,10 @@ Column JoinArrays(const ArrayElements& arrays) {
       continue;
     }
     text.assign(1, '[');
-    for (size_t i = span->begin; i < span->end; ++i) AppendJson(arrays.elements, i, text += i > span->begin ? "," : "");
+    for (size_t i = span->begin; i < span->end; ++i) {
+      if (i > span->begin) text += ',';
+      AppendJson(arrays.elements, i, text);
+    }
     result.AppendString(text += ']');
   }
   return result.Finish();

@@ -24,6 +24,21 @@ struct JsonMember {
 };
 std::vector<JsonMember> JsonMembers(std::string_view json);
 
+// The same, one at a time.
+class JsonMemberCursor {
+ public:
+  explicit JsonMemberCursor(std::string_view json)
+      : json_(json), at_(json.starts_with('[') || json.starts_with('{') ? 1 : json.size()) {}
+
+  std::optional<JsonMember> Next();
+
+ private:
+  std::string_view NextToken();
+
+  const std::string_view json_;
+  size_t at_;
+};
+
 // A column of arrays as one column of all their elements, so that ordinary kernels can work on them.
 struct ArrayElements {
   struct Span {

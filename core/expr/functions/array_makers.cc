@@ -31,11 +31,12 @@ Column Rearrange(const Column& column, bool distinct) {
   WithPhysical(arrays.elements.type(), [&]<typename T> {
     const ColumnView<T> view = arrays.elements.view<T>();
     const auto key = [&](RowIndex i) { return std::pair(!view.is_null(i), view[i]); };
+    std::vector<RowIndex> order;
     for (std::optional<Span>& span : arrays.rows) {
       if (!span) continue;
-      std::vector<RowIndex> order(span->end - span->begin);
+      order.resize(span->end - span->begin);
       std::iota(order.begin(), order.end(), static_cast<RowIndex>(span->begin));
-      std::ranges::stable_sort(order, {}, key);
+      std::ranges::sort(order, {}, [&](RowIndex i) { return std::pair(key(i), i); });
       if (distinct) {
         order.erase(std::unique(order.begin(), order.end(), [&](RowIndex a, RowIndex b) { return key(a) == key(b); }),
                     order.end());
@@ -52,9 +53,13 @@ Column Rearrange(const Column& column, bool distinct) {
 Kernel ConstructorKernel(Arguments, Type type) {
   return [type](Columns arguments, size_t rows) {
     ColumnBuilder result(type);
+    std::string text;
     for (size_t row = 0; row < rows; ++row) {
-      std::string text = "[";
-      for (const Column& element : arguments) AppendJson(element, row, text += text.size() > 1 ? "," : "");
+      text.assign(1, '[');
+      for (const Column& element : arguments) {
+        if (text.size() > 1) text += ',';
+        AppendJson(element, row, text);
+      }
       result.AppendString(text += ']');
     }
     return result.Finish();

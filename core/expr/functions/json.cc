@@ -20,8 +20,10 @@ using Text = std::string_view;
 }
 
 std::optional<Text> Member(Text json, Text key) {
-  for (const JsonMember& member : JsonMembers(json)) {
-    if (json[0] == '{' && UnquoteJson(member.key) == key) return member.value;
+  if (json[0] != '{') return std::nullopt;
+  for (JsonMemberCursor cursor(json); const std::optional<JsonMember> member = cursor.Next();) {
+    const Text name = member->key.substr(1, member->key.size() - 2);
+    if (std::ranges::count(name, '\\') == 0 ? name == key : UnquoteJson(member->key) == key) return member->value;
   }
   return std::nullopt;
 }
@@ -103,15 +105,17 @@ void AddConstructor(FunctionRegistry& registry, const char* name, bool is_object
   };
   const auto kernel = [=](std::span<const Column> arguments, size_t rows) {
     ColumnBuilder result(kJson);
+    std::string json;
     for (size_t row = 0; row < rows; ++row) {
-      std::string json = is_object ? "{" : "[";
+      json.assign(1, is_object ? '{' : '[');
       for (size_t i = 0; i < arguments.size(); ++i) {
         if (is_object && i % 2 == 0 && arguments[i].IsNull(row))
           Fail(ErrorCode::kBadArguments, "A key of {} is NULL", name);
-        AppendJson(arguments[i], row, json += i == 0 ? "" : is_object && i % 2 == 1 ? ":" : ",");
+        if (i > 0) json += is_object && i % 2 == 1 ? ':' : ',';
+        AppendJson(arguments[i], row, json);
         CheckResultSize(json.size());
       }
-      result.AppendString(json += is_object ? "}" : "]");
+      result.AppendString(json += is_object ? '}' : ']');
     }
     return result.Finish();
   };
