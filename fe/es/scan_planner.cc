@@ -7,13 +7,13 @@
 
 #include "core/es/index_read.h"
 #include "core/expr/build.h"
-#include "fe/binder/logical_plan.h"
 #include "fe/es/asker.h"
 #include "fe/es/cache_choice.h"
 #include "fe/es/estimate.h"
 #include "fe/es/path_cost.h"
 #include "fe/es/splits.h"
 #include "fe/es/summary_planner.h"
+#include "fe/es/way_choice.h"
 
 namespace trawl::fe {
 namespace {
@@ -26,19 +26,6 @@ constexpr int64_t kMaxFirstRows = 10'000;
 constexpr size_t kMaxIndicesCountedUnasked = 16;
 // Past this many groups in the estimate's sample, a packed scan is cheaper than the server's buckets.
 constexpr double kMaxSampledGroups = 3000;
-
-// What an uncounted shard is taken to hold.
-constexpr double kManyDocuments = 200'000;
-
-bool HasPushedKey(const es::IndexRead& read) {
-  for (size_t i = 0; i < read.scan().conjuncts.size(); ++i) {
-    const Expr& test = *read.scan().conjuncts[i];
-    if ((test.is_call("=") || test.is_call("in")) && logical::ColumnUnderWidening(*test.children[0]) != nullptr &&
-        read.filter().pushdown[i] != es::Pushdown::kResidual)
-      return true;
-  }
-  return false;
-}
 
 class EsScanPlanner {
  public:
@@ -61,13 +48,15 @@ class EsScanPlanner {
     EstablishCompleteness(filtered);
     DropIndicesWithoutMatch();
     // Vetting narrows the filter, but costs requests for each shard, so it is done between two rounds of dropping.
-    if (VetLengths(filtered, true)) {
+    const std::set<size_t> pushable = PushableOnceVetted();
+    if (VetLengths(pushable, true)) {
       estimate_.reset();
       DropIndicesWithoutMatch();
     }
     std::set<size_t> unfiltered = ColumnsForDocValues();
     EstablishCompleteness(unfiltered);
-    std::erase_if(unfiltered, [&](size_t column) { return filtered.contains(column); });
+    unfiltered.merge(filtered);
+    std::erase_if(unfiltered, [&](size_t column) { return pushable.contains(column); });
     laid_out_.resize(scan_.indices.size());
     if (table_.settings.scan_budget) table_.settings.scan_budget->Spend(DocumentsToScan(), table_.name);
     if (!WantsCache() || !TryToUseCache(table_, laid_out_, scan_)) {
@@ -192,6 +181,22 @@ class EsScanPlanner {
     table_.index->completeness().Establish(asker_, table_.index->expression(), questions, kPatienceForCompleteness);
   }
 
+  // The columns of the tests that the server could take, if vetting found nothing.
+  std::set<size_t> PushableOnceVetted() const {
+    std::set<size_t> columns;
+    const auto is_trusted = [](const es::Field& field) { return field.indexed_length == field.ignore_above; };
+    for (const es::IndexScan& index : scan_.indices) {
+      if (!scan_.pushes_filters || std::ranges::all_of(index.fields, is_trusted)) continue;
+      es::IndexScan vetted = index;
+      for (es::Field& field : vetted.fields) field.indexed_length = field.ignore_above;
+      const std::vector<es::Pushdown> pushdown = es::TranslateFilter(scan_, vetted).pushdown;
+      for (size_t i = 0; i < pushdown.size(); ++i) {
+        if (pushdown[i] != es::Pushdown::kResidual) CollectColumns(*scan_.conjuncts[i], columns);
+      }
+    }
+    return columns;
+  }
+
   // Returns whether there was anything to vet.
   bool VetLengths(const std::set<size_t>& columns, bool are_filtered) {
     std::vector<Vetting::Question> questions;
@@ -208,6 +213,12 @@ class EsScanPlanner {
     }
     table_.index->vetting().VetLengths(asker_, questions, scan_.columns, vetting_budget_);
     return !questions.empty();
+  }
+
+  void ChooseWay(size_t position) {
+    // Behind a shortcut the path is seldom taken, and not worth a request.
+    const auto estimate = [&](bool is_needed) { return is_needed || estimate_ ? &GetEstimate() : nullptr; };
+    fe::ChooseWay(table_, laid_out_, estimate, position, scan_);
   }
 
   // Plans as if every field were vetted, and then vets only where that plan relies on it.
@@ -297,57 +308,6 @@ class EsScanPlanner {
     scan_ = std::move(summarized);
     plan_.outputs = summary_->columns;
     plan_.aggregate = summary_->remainder;
-  }
-
-  bool IsPermitted(const es::IndexRead& read, ReadPath path) const {
-    const EsOptions& options = table_.options;
-    const bool may_read_doc_values =
-        options.reads_doc_values && std::ssize(read.fetched_columns()) <= options.max_doc_value_fields;
-    return read.Allows(path) && (path == ReadPath::kSource || may_read_doc_values) &&
-           (path != ReadPath::kPacked || options.runs_scripts);
-  }
-
-  void ChooseWay(size_t position) {
-    es::IndexScan& index = scan_.indices[position];
-    const es::IndexRead read(scan_, index);
-    index.shortcut = Shortcut::kNone;
-    index.path = ReadPath::kSource;
-    for (const Shortcut shortcut : {Shortcut::kSummary, Shortcut::kFirstRows}) {
-      if (read.Allows(shortcut)) index.shortcut = shortcut;
-    }
-    // Behind a shortcut the path is seldom taken, and not worth a request.
-    const Estimate unasked{std::vector<std::optional<int64_t>>(scan_.indices.size())};
-    const Estimate& estimate = index.shortcut == Shortcut::kNone || estimate_ ? GetEstimate() : unasked;
-    const auto shards = std::max<int64_t>(std::ssize(laid_out_[position]->shards), 1);
-    const int64_t counted = estimate.matches[position].value_or(INT64_MAX) / shards;
-    const bool is_large = counted >= kCountedPerShard * 9 / 10;
-    const double documents = is_large ? kManyDocuments : static_cast<double>(counted);
-
-    const auto cost = [&](ReadPath path) {
-      return path == table_.settings.forced_path ? -1 : PathCost(read, path, documents, estimate.document_bytes);
-    };
-    for (const ReadPath path : {ReadPath::kDocValues, ReadPath::kPacked}) {
-      const bool is_wanted = table_.settings.forced_path.value_or(path) == path;
-      if (is_wanted && IsPermitted(read, path) && cost(path) < cost(index.path)) index.path = path;
-    }
-    SizePages(estimate.document_bytes, index);
-    const bool is_lookup = HasPushedKey(read) && !table_.settings.forced_path && !index.trims_source &&
-                           estimate.matches[position].value_or(INT64_MAX) <= es::kFewRowsAsked / 2;
-    if (is_lookup && index.shortcut == Shortcut::kNone && read.Allows(Shortcut::kFewRows))
-      index.shortcut = Shortcut::kFewRows;
-    index.pages_in_flight = PagesInFlight(index.path, is_large);
-  }
-
-  // A search of one shard runs on one of the server's threads. With few shards, only ranges can keep it all busy.
-  int PagesInFlight(ReadPath path, bool is_large) const {
-    constexpr size_t kMaxPages = 8;
-    size_t shards = 0;
-    for (size_t i = 0; i < scan_.indices.size(); ++i) shards += std::max<size_t>(laid_out_[i]->shards.size(), 1);
-    size_t cores = 1;  // of the largest backend, for lack of the server's own count
-    for (const Backend& backend : table_.settings.backends) cores = std::max<size_t>(cores, backend.status.workers);
-    const size_t pages = std::min(cores / shards + 1, kMaxPages);
-    if (path == ReadPath::kPacked) return static_cast<int>(std::max<size_t>(pages, 2));
-    return is_large && shards < cores && !table_.settings.forced_path ? static_cast<int>(pages) : 1;
   }
 
   const EsTableState& table_;
