@@ -75,6 +75,15 @@ class GrainFinder {
     known.length = is_single ? 0 : std::gcd(std::gcd(known.length, grain.length), known.phase - grain.phase);
   }
 
+  // To cut off a fraction of a second, or to add whole days, keeps the times of one span together. How many days are
+  // added may depend on columns too.
+  const Expr* ColumnUnderShifts(const Expr& expr) {
+    if (expr.is_call("cast") && expr.type.id == TypeId::kDateTime) return ColumnUnderShifts(*expr.children[0]);
+    if (!expr.is_call("date_add") || expr.children[2]->value != Value::Text("day")) return TimeColumn(expr);
+    Add(*expr.children[1]);
+    return ColumnUnderShifts(*expr.children[0]);
+  }
+
   bool AddTimeFunction(const Expr& call) {
     static const std::set<std::string, std::less<>> kByDay = {"year",      "quarter",    "month",  "week",
                                                               "yearweek",  "weekofyear", "day",    "weekday",
@@ -85,13 +94,14 @@ class GrainFinder {
       return AddEpochBuckets(*call.children[0]);
     }
     const size_t position = call.is_call("date_trunc") ? 1 : 0;
-    const Expr* column = TimeColumn(*call.children[position]);
+    const Expr* column = ColumnUnderShifts(*call.children[position]);
     const Expr& other = *call.children[call.children.size() > 1 ? 1 - position : 0];
     if (column == nullptr || (call.children.size() > 1 && (!other.is_literal() || other.is_null()))) return false;
     int64_t length = 0;
     if (kByDay.contains(call.function) || (call.is_call("cast") && call.type == kDate)) length = kMicrosPerDay;
     if (call.is_call("hour")) length = kMicrosPerHour;
     if (call.is_call("minute")) length = kMicrosPerMinute;
+    if (call.is_call("second")) length = kMicrosPerSecond;
     if (call.is_call("date_format")) length = GrainOfFormat(other.value.text());
     if (call.is_call("date_trunc"))
       length = SizeOfUnit(std::min(ParseTimeUnit(other.value.text()).value(), TimeUnit::kDay));

@@ -83,6 +83,7 @@ class FormattedDateReader {
   std::optional<int64_t> Read(Text format) {
     if (!Follow(format)) return std::nullopt;
     if (half_day_ >= 0) time_.hour = time_.hour % 12 + 12 * half_day_;
+    if (week_ >= 0) return InWeek();
     if (day_of_year_ == 0) return time_.ToMicros();
     time_.month = time_.day = 1;
     const std::optional<int64_t> start = time_.ToMicros();
@@ -91,6 +92,19 @@ class FormattedDateReader {
   }
 
  private:
+  // The day that has this weekday in that week of the year.
+  std::optional<int64_t> InWeek() {
+    time_.month = time_.day = 1;
+    const std::optional<int64_t> start = time_.ToMicros();
+    if (!start || weekday_ == 0) return std::nullopt;
+    const int64_t near = *start + (7 * (week_ - 1) + weekday_ - 1 - Weekday(*start)) * kMicrosPerDay;
+    for (const int64_t time : {near - 7 * kMicrosPerDay, near, near + 7 * kMicrosPerDay}) {
+      if (!IsInDateRange(time)) continue;
+      if (const auto [year, week] = WeekOfYear(time, week_mode_); year == time_.year && week == week_) return time;
+    }
+    return std::nullopt;
+  }
+
   // As in MySQL, the text may end before the format does, or go on after it.
   bool Follow(Text format) {
     for (size_t i = 0; i < format.size(); ++i) {
@@ -103,7 +117,6 @@ class FormattedDateReader {
   }
 
   bool Field(char specifier) {
-    int ignored = 0;
     // clang-format off
     switch (specifier) {
       case 'Y': return Year(4);
@@ -114,8 +127,10 @@ class FormattedDateReader {
       case 'd': case 'e': return Number(2, time_.day) > 0;
       case 'D': return Number(2, time_.day) > 0 && Word(OrdinalSuffix(time_.day));
       case 'j': return Number(3, day_of_year_) > 0;
-      case 'W': return Name(kWeekdays, Text::npos, ignored);
-      case 'a': return Name(kWeekdays, 3, ignored);
+      case 'W': return Name(kWeekdays, Text::npos, weekday_);
+      case 'a': return Name(kWeekdays, 3, weekday_);
+      case 'X': case 'x': return Year(4);
+      case 'V': case 'v': week_mode_ = specifier == 'V' ? 2 : 3; return Number(2, week_) > 0;
       case 'H': case 'k': return Number(2, time_.hour) > 0;
       case 'h': case 'I': case 'l': half_day_ = std::max(half_day_, 0); return Number(2, time_.hour) > 0 && time_.hour <= 12;
       case 'p': half_day_ = Word("PM") ? 1 : 0; return half_day_ == 1 || Word("AM");
@@ -169,7 +184,36 @@ class FormattedDateReader {
   CivilTime time_{-1, 0, 0};  // not a date until the text gives one
   int half_day_ = -1;         // 0 or 1 on a twelve-hour clock
   int day_of_year_ = 0;
+  int weekday_ = 0;  // Monday is 1
+  int week_ = -1;
+  int week_mode_ = 0;
 };
+
+// There is no TIME type, so a length of time is text: [-]hours:minutes:seconds[.fraction].
+std::string TimeDifference(int64_t to, int64_t from) {
+  const int64_t length = std::abs(to - from);
+  std::string text = fmt::format("{}{:02}", to < from ? "-" : "", length / kMicrosPerHour);
+  AppendFormatted(length % kMicrosPerHour, length % kMicrosPerSecond == 0 ? ":%i:%s" : ":%i:%s.%f", text);
+  return text;
+}
+
+// Of such a length, or of the clock of a date and time.
+std::optional<std::string> TimeFormat(Text time, Text format) {
+  time = Split(Trim(time), " ").back();
+  std::string text = time.starts_with('-') ? "-" : "";
+  const size_t colon = std::min(time.find(':'), time.size());
+  const std::optional<uint32_t> hours = ParseInteger<uint32_t>(time.substr(text.size(), colon - text.size()));
+  const std::optional<int64_t> rest =
+      FormattedDateReader(fmt::format("1970-01-01{}", time.substr(colon))).Read("%Y-%m-%d:%i:%s.%f");
+  if (!hours || !rest || colon == time.size()) return std::nullopt;
+  for (size_t at = 0, size = 0; at < format.size(); at += size) {
+    const Text part = format.substr(at, size = format[at] == '%' ? 2 : 1);
+    const bool has_all_hours = part == "%H" || part == "%k" || part == "%T";
+    if (has_all_hours) text += fmt::format("{:0{}}", *hours, part == "%k" ? 1 : 2);
+    AppendFormatted(*rest + *hours % 24 * kMicrosPerHour, part == "%T" ? ":%i:%s" : has_all_hours ? "" : part, text);
+  }
+  return text;
+}
 
 Signature StrToDateSignature(Arguments arguments) {
   const ExprPtr format = MakeCast(arguments[1], kString);
@@ -204,6 +248,10 @@ void AddDateTextFunctions(FunctionRegistry& registry) {
   registry.AddExpansion("dayname", {1}, [](const ExprList& time) {
     return MakeCall("date_format", {time[0], MakeString("%W")});
   });
+  registry.Add("timediff", {{kDateTimeMicros, kDateTimeMicros}, kString},
+               MakeKernel(kString, [](int64_t to, int64_t from) { return TimeDifference(to, from); }));
+  registry.Add("time_format", {{kString, kString}, kString},
+               MakeKernel(kString, [](Text time, Text format) { return TimeFormat(time, format); }));
   registry.Add({"str_to_date", {2}, StrToDateSignature, StrToDateKernel});
 }
 
