@@ -20,6 +20,7 @@ start_daemon() {
   done
   local program="$TRAWL_BUILD_DIR/bin/trawl-$kind"
   [[ -x "$program" ]] || die "$program is missing; run bin/build.sh first"
+  umask 077
   mkdir -p "$dir/log"
   cd "$dir" || die "cannot enter $dir"
   ! is_running "$kind.pid" "trawl-$kind" || die "trawl-$kind is already running, as process $(cat "$kind.pid")"

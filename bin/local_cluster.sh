@@ -7,6 +7,7 @@
 # files and pid, and remembers N (3), M (1) and PORT (9030), the first frontend's port for MySQL clients. Its HTTP port is
 # 1000 less, and all others follow from it too. More than one frontend brings an etcd, which the cluster then keeps.
 set -euo pipefail
+umask 077
 # shellcheck source=bin/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -35,7 +36,7 @@ sql() {
   "$client" --no-defaults -h127.0.0.1 -P"$port" -uroot --batch --skip-column-names -e "$1"
 }
 
-# Each backend takes three ports in a row, from 9050 up if PORT is 9030.
+# Each backend takes three ports in a row, from 9050 up if PORT is 9030. Its HTTP port is 1000 below the first.
 heartbeat_port() { echo $((port + 20 + ($1 - 1) * 3)); }
 
 is_listed() { [[ -n "$(sql "SHOW BACKENDS WHERE HeartbeatPort = $(heartbeat_port "$1") ${2:-}")" ]]; }
@@ -81,7 +82,7 @@ start() {
   for ((number = 1; number <= backends; number++)); do
     first="$(heartbeat_port "$number")"
     is_running "$dir/be$number/be.pid" trawl-be || "$TRAWL_HOME/bin/start_be.sh" --daemon --dir "$dir/be$number" \
-      --heartbeat_service_port "$first" --be_port $((first + 1)) --brpc_port $((first + 2))
+      --heartbeat_service_port "$first" --be_port $((first + 1)) --brpc_port $((first + 2)) --be_http_port $((first - 1000))
   done
   start_frontends
   for ((number = 1; number <= backends; number++)); do

@@ -1,8 +1,9 @@
 #include "core/base/daemon.h"
+#include "core/base/secrets.h"
 #include "core/base/version.h"
 #include "fe/catalog/meta_folder.h"
-#include "fe/http/http_server.h"
-#include "fe/mysql/server.h"
+#include "fe/http/routes.h"
+#include "fe/mysql/connection.h"
 #include "fe/session/leader_server.h"
 
 namespace trawl::fe {
@@ -26,7 +27,11 @@ struct Options {
   int repair_delay_seconds = 120;
   int sync_interval_seconds = 10;
   int http_timeout_ms = 120'000;
+  int slow_query_ms = 5000;
+  bool requires_tls = false;
+  std::string root_password_file;
   ResourceOptions resources;
+  SecurityOptions security;
 };
 
 Frontend SelfOf(const Options& options) {
@@ -38,23 +43,29 @@ Frontend SelfOf(const Options& options) {
 
 void Serve(const Options& options) {
   RequireOpenFiles(options.max_connections + kOwnOpenFiles, ", or lower qe_max_connection");
+  const Security security = options.security.Open(options.host);
+  const std::unique_ptr<TlsAcceptor> tls = TlsAcceptor::For(security);
+  if (options.requires_tls && !tls) Fail(ErrorCode::kOther, "require_secure_transport needs a tls_certificate_file");
+  const std::string root_password =
+      options.root_password_file.empty() ? "" : ReadSecretFile(options.root_password_file, "root_password_file");
   const Frontend self = SelfOf(options);
   std::unique_ptr<EtcdClient> etcd;
   std::unique_ptr<Election> election;
   if (!options.etcd_endpoints.empty()) {
-    etcd = std::make_unique<EtcdClient>(options.etcd_endpoints, options.etcd_prefix);
+    etcd = std::make_unique<EtcdClient>(options.etcd_endpoints, options.etcd_prefix, security);
     election = std::make_unique<Election>(*etcd, self);
   }
   CatalogStore catalog(etcd ? OpenInEtcd(options.meta_dir, *etcd, *election) : OpenInFolder(options.meta_dir));
-  BackendClient backends;
+  BackendClient backends(security);
   Membership membership(catalog, backends);
   Frontends frontends(self, election.get(), catalog, membership);
-  LeaderClient leader(frontends, catalog);
+  LeaderClient leader(frontends, catalog, security);
   MetadataSync sync(catalog, std::chrono::seconds(options.sync_interval_seconds), options.http_timeout_ms);
-  Coordinator coordinator(membership, backends);
+  Coordinator coordinator(membership, backends, security);
   OlapCluster olap(catalog, membership, backends, std::chrono::seconds(options.repair_delay_seconds));
   QueryQueue queue(options.max_running_queries);
   ProcessList processes;
+  QueryLog log(options.slow_query_ms);
   const Services services{catalog,
                           sync,
                           membership,
@@ -65,14 +76,17 @@ void Serve(const Options& options) {
                           olap,
                           processes,
                           queue,
+                          log,
                           options.resources.Open(),
                           options.max_scanned_documents};
 
   std::optional<LeaderServer> followers;
-  if (etcd) followers.emplace(Address{options.host, options.rpc_port}, services);
-  const mysql::Server server({options.host, options.query_port}, options.max_connections, services);
-  const HttpServer http({options.host, options.http_port}, services);
+  if (etcd) followers.emplace(Address{options.host, options.rpc_port}, security, services);
+  const TcpServer mysql({options.host, options.query_port},
+                        mysql::Protocol(options.max_connections, {tls.get(), options.requires_tls}, services));
+  const TcpServer http({options.host, options.http_port}, HttpProtocol("http_port", tls.get(), HttpRoutes(services)));
   frontends.Join();  // last, so that one which cannot listen never leads
+  if (!root_password.empty()) SetRootPassword(root_password, services);
   ServeUntilStopped({options.host, options.query_port});
 }
 
@@ -83,16 +97,19 @@ int main(int argc, char** argv) {
   trawl::fe::Options options;
   return trawl::RunDaemon(
       "fe", argc, argv,
-      options.resources.AddedTo({
+      options.security.AddedTo(options.resources.AddedTo({
           {"bind_address", &options.host, "The address to listen on"},
           {"advertise_address", &options.advertised_host,
            "Where other frontends reach this one, if not at bind_address"},
           {"query_port", &options.query_port, "The port for MySQL clients", 1, 65535},
-          {"http_port", &options.http_port, "The port for Stream Load", 1, 65535},
+          {"http_port", &options.http_port, "The port for the console, queries, loads and metrics", 1, 65535},
           {"rpc_port", &options.rpc_port, "The port for other frontends", 1, 65535},
           {"meta_dir", &options.meta_dir, "Folder of the edit log and the image"},
           {"etcd_endpoints", &options.etcd_endpoints, "For several frontends: etcd's host:port, with commas between"},
           {"etcd_prefix", &options.etcd_prefix, "Under which this cluster's keys are in etcd"},
+          {"root_password_file", &options.root_password_file, "Holds the password that root is given at each start"},
+          {"require_secure_transport", &options.requires_tls, "Whether MySQL clients must use TLS"},
+          {"qe_slow_log_ms", &options.slow_query_ms, "From which a statement goes to the slow log; 0 for none", 0},
           {"qe_max_connection", &options.max_connections, "Clients connected at once"},
           {"max_running_queries", &options.max_running_queries, "Queries and writes that run at once; others wait"},
           {"es_max_scanned_documents", &options.max_scanned_documents, "That one query may scan; 0 for any", 0,
@@ -101,6 +118,6 @@ int main(int argc, char** argv) {
            "After which a dead backend's replicas are rebuilt elsewhere"},
           {"es_state_sync_interval_second", &options.sync_interval_seconds, "Time between metadata syncs"},
           {"es_http_timeout_ms", &options.http_timeout_ms, "How long one request to a search server may take"},
-      }),
+      })),
       [&] { trawl::fe::Serve(options); });
 }

@@ -42,6 +42,9 @@ service BackendService {
   // Stops whatever still runs, forgets the query, and returns its counters by plan node.
   map<i32, map<string, i64>> CloseQuery(1: string query_id)
 
+  // The same counters, of a query that goes on.
+  map<i32, map<string, i64>> ReadProfile(1: string query_id)
+
   // A backend that holds another cluster's replicas refuses the calls that name `cluster`. A schema is a stored.Schema.
   list<tablets.ReplicaStatus> ListReplicas(1: i64 cluster) throws (1: Failure failure)
   void CreateReplicas(1: i64 cluster, 2: list<i64> ids, 3: binary schema) throws (1: Failure failure)

@@ -196,6 +196,8 @@ BatchStream ReadPages(const SplitReader& split, es::ReadPath path, std::shared_p
     for (PageQueue pages(split, survey, pass, pit); !pages.empty();) {
       es::HttpReply reply = co_await pages.front();
       split.Received(reply);
+      if (&pass == survey.passes.data())
+        split.Progressed(static_cast<int64_t>(received), static_cast<int64_t>(pass.documents));
       if (const std::optional<Error> loss = LossIn(reply, split.client); loss && product && reopenings_left-- > 0) {
         BatchStream reopening = Reopen(split, *product, survey, is_packed, *loss, pit);
         co_await reopening;

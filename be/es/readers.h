@@ -18,6 +18,15 @@ struct SplitReader {
   }
   void Received(const es::HttpReply& reply) const { query.profile().Add(node, kBytesCounter, std::ssize(reply.body)); }
 
+  // So many of its documents have come.
+  void Progressed(int64_t received, int64_t total) const {
+    const int64_t done = kWork * received / std::max<int64_t>(total, 1);
+    if (done > work_done) query.profile().Add(node, kDoneCounter, done - work_done);
+    work_done = std::max(work_done, done);
+  }
+
+  static constexpr int64_t kWork = 1000;  // in any split
+
   const es::IndexRead& read;
   es::SplitRequests requests;
   es::Client client;
@@ -25,6 +34,7 @@ struct SplitReader {
   ContextKeeper& keeper;
   QueryState& query;
   int node;
+  mutable int64_t work_done = 0;
 };
 
 // Each yields the scan's output for the whole split. Before its first batch, each may fail with kSourceRefused: the

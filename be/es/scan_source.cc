@@ -80,6 +80,7 @@ class SplitRead {
         if (!std::exchange(has_begun_, true)) Commit();
         if (unexplained_ && poll == Poll::kDone) break;
         if (unexplained_) batch = {};
+        if (poll == Poll::kDone) split_.Progressed(1, 1);
         return poll;
       } catch (const Error& error) {
         stream_.reset();
@@ -209,7 +210,9 @@ class EsScanner::SplitSource final : public Source {
 
 EsScanner::EsScanner(EsServices& services, std::shared_ptr<const es::Scan> scan, std::vector<es::Split> splits,
                      std::shared_ptr<QueryState> query, int node)
-    : shared_(new Shared{services, std::move(scan), std::move(splits), std::move(query), node}) {}
+    : shared_(new Shared{services, std::move(scan), std::move(splits), std::move(query), node}) {
+  shared_->query->profile().Add(node, kWorkCounter, SplitReader::kWork * std::ssize(shared_->splits));
+}
 
 std::unique_ptr<Source> EsScanner::MakeSource() const { return std::make_unique<SplitSource>(shared_); }
 

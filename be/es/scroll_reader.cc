@@ -32,6 +32,7 @@ BatchStream ReadScroll(const SplitReader& split, es::ReadPath path) {
     reply = {};
     if (received == 0) total = page.total;
     received += static_cast<int64_t>(page.documents.rows);
+    if (total) split.Progressed(received, *total);
     const bool is_last = page.documents.rows == 0 || (total && received >= *total);
     // A page that was lost on the way cannot be asked for again, and nothing but the count shows it.
     if (is_last && total && received != *total) {

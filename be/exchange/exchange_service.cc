@@ -1,5 +1,6 @@
 #include "be/exchange/exchange_service.h"
 
+#include "core/net/grpc_security.h"
 #include "core/rpc/completion_loop.h"
 #include "proto/exchange.grpc.pb.h"
 
@@ -44,7 +45,8 @@ struct Call : std::enable_shared_from_this<Call> {
 
 class ExchangeService final : public rpc::AsyncService {
  public:
-  explicit ExchangeService(StreamFinder find_stream) : find_stream_(std::move(find_stream)) {}
+  ExchangeService(StreamFinder find_stream, const Security& security)
+      : find_stream_(std::move(find_stream)), security_(security) {}
 
   grpc::Service& service() override { return service_; }
 
@@ -71,6 +73,7 @@ class ExchangeService final : public rpc::AsyncService {
   void Serve(Call& call) {
     Accept();
     try {
+      RequirePass(security_, call.context);
       call.stream = find_stream_(call.request.query_id(), call.request.fragment(), call.request.stream());
     } catch (const std::exception& error) {
       return call.FinishWith(Error::From(error));
@@ -79,14 +82,15 @@ class ExchangeService final : public rpc::AsyncService {
   }
 
   const StreamFinder find_stream_;
+  const Security& security_;
   wire::ExchangeService::AsyncService service_;
   grpc::ServerCompletionQueue* queue_ = nullptr;
 };
 
 }  // namespace
 
-std::unique_ptr<rpc::AsyncService> MakeExchangeService(StreamFinder find_stream) {
-  return std::make_unique<ExchangeService>(std::move(find_stream));
+std::unique_ptr<rpc::AsyncService> MakeExchangeService(StreamFinder find_stream, const Security& security) {
+  return std::make_unique<ExchangeService>(std::move(find_stream), security);
 }
 
 }  // namespace trawl::be

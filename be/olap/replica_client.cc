@@ -25,6 +25,7 @@ Future<ReplicaClient::Reply> Call(rpc::Channels& channels, const Address& backen
     grpc::Status status;
   };
   const std::shared_ptr<State> state = channels.MakeCall<State>();
+  channels.Authorize(state->context);
   state->context.set_deadline(std::chrono::system_clock::now() + PatienceFor(bytes));
   state->reader = (Stub(channels.To(backend)).*start)(&state->context, request, &channels.queue());
   Future<ReplicaClient::Reply> result;
@@ -38,7 +39,7 @@ Future<ReplicaClient::Reply> Call(rpc::Channels& channels, const Address& backen
 
 }  // namespace
 
-ReplicaClient::ReplicaClient() : channels_(std::make_unique<rpc::Channels>()) {}
+ReplicaClient::ReplicaClient(const Security& security) : channels_(std::make_unique<rpc::Channels>(security)) {}
 
 ReplicaClient::~ReplicaClient() = default;
 

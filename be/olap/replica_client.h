@@ -6,6 +6,7 @@
 #include "be/storage/tablet_store.h"
 #include "core/base/address.h"
 #include "core/base/future.h"
+#include "core/net/security.h"
 #include "core/olap/scan.h"
 
 namespace trawl::rpc {
@@ -30,7 +31,7 @@ class ReplicaClient {
     std::optional<Error> failure;
   };
 
-  ReplicaClient();
+  explicit ReplicaClient(const Security& security);
   ~ReplicaClient();
 
   Future<Reply> Stage(const Address& backend, const Segment& segment);

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/thread_pool.h"
+#include "core/net/grpc_security.h"
 #include "core/rpc/completion_loop.h"
 #include "proto/replica.grpc.pb.h"
 
@@ -14,7 +15,7 @@ constexpr int kDiskThreads = 4;
 
 class ReplicaService final : public rpc::AsyncService {
  public:
-  explicit ReplicaService(TabletStore& store) : store_(store) {}
+  ReplicaService(TabletStore& store, const Security& security) : store_(store), security_(security) {}
 
   grpc::Service& service() override { return stubs_; }
 
@@ -38,6 +39,7 @@ class ReplicaService final : public rpc::AsyncService {
       wire::BytesReply reply;
       grpc::Status status;
       try {
+        RequirePass(security_, call->context);
         reply.set_data((this->*answer)(call->request));
       } catch (const std::exception& error) {
         status = {grpc::StatusCode::UNKNOWN, Abbreviate(error.what(), 1000)};
@@ -81,6 +83,7 @@ class ReplicaService final : public rpc::AsyncService {
   }
 
   TabletStore& store_;
+  const Security& security_;
   Stubs stubs_;
   grpc::ServerCompletionQueue* queue_ = nullptr;
   std::mutex mutex_;
@@ -90,8 +93,8 @@ class ReplicaService final : public rpc::AsyncService {
 
 }  // namespace
 
-std::unique_ptr<rpc::AsyncService> MakeReplicaService(TabletStore& store) {
-  return std::make_unique<ReplicaService>(store);
+std::unique_ptr<rpc::AsyncService> MakeReplicaService(TabletStore& store, const Security& security) {
+  return std::make_unique<ReplicaService>(store, security);
 }
 
 }  // namespace trawl::be

@@ -149,12 +149,14 @@ class TabletScanner::PageSource final : public Source {
 
   bool HasPage() {
     while (reads_.empty()) {
+      if (std::exchange(morsel_, nullptr) != nullptr) shared_->query->profile().Add(shared_->node, kDoneCounter, 1);
       if (next_morsel_ == claim_end_) {
         const size_t claim = shared_->next_claim++;
         if (claim + 1 >= shared_->claims.size()) return false;
         next_morsel_ = shared_->claims[claim];
         claim_end_ = shared_->claims[claim + 1];
       }
+
       morsel_ = &shared_->morsels[next_morsel_++];
       if (morsel_->index != nullptr && !shared_->index_covers) {
         LookUp();
@@ -254,6 +256,7 @@ TabletScanner::TabletScanner(TabletStore& store, std::shared_ptr<const olap::Sca
     if (ends_bucket && claims.back() < shared_->morsels.size()) claims.push_back(shared_->morsels.size());
   }
   shared_->query->profile().Add(node, "pruned_pages", shared_->pruned_pages);
+  shared_->query->profile().Add(node, kWorkCounter, std::ssize(shared_->morsels));
 }
 
 bool TabletScanner::is_small() const { return shared_->kept_pages <= kFewPages; }

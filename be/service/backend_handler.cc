@@ -53,6 +53,10 @@ class BackendHandler final : public wire::BackendServiceIf {
     rpc::Encoder()(runner_.Close(query_id), profile);
   }
 
+  void ReadProfile(std::map<int32_t, std::map<std::string, int64_t>>& profile, const std::string& query_id) override {
+    rpc::Encoder()(runner_.ProfileOf(query_id), profile);
+  }
+
   void ListReplicas(std::vector<wire::ReplicaStatus>& replicas, int64_t cluster) override {
     Answer([&] {
       store_.CheckCluster(cluster);

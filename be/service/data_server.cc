@@ -4,20 +4,18 @@
 #include <grpcpp/server_builder.h>
 
 #include "core/base/error.h"
+#include "core/net/grpc_security.h"
 #include "core/rpc/completion_loop.h"
 
 namespace trawl::be {
 
-DataServer::DataServer(const Address& address, std::vector<rpc::AsyncService*> services)
+DataServer::DataServer(const Address& address, const Security& security, std::vector<rpc::AsyncService*> services)
     : services_(std::move(services)) {
   grpc::ServerBuilder builder;
-  builder.AddListeningPort(address.ToString(), grpc::InsecureServerCredentials());
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  builder.SetMaxReceiveMessageSize(INT32_MAX);
+
   for (rpc::AsyncService* service : services_) builder.RegisterService(&service->service());
   queue_ = builder.AddCompletionQueue();
-  server_ = builder.BuildAndStart();
-  if (!server_) Fail(ErrorCode::kOther, "cannot listen on {}; set another brpc_port", address.ToString());
+  server_ = StartServer(builder, address, "brpc_port", security);
   for (rpc::AsyncService* service : services_) service->Start(*queue_);
   thread_ = std::jthread([this] { rpc::RunCompletions(*queue_); });
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/address.h"
+#include "core/net/security.h"
 #include "core/rpc/async_service.h"
 
 namespace grpc {
@@ -17,7 +18,7 @@ namespace trawl::be {
 class DataServer {
  public:
   // Fails if it cannot listen. `services` outlive it.
-  DataServer(const Address& address, std::vector<rpc::AsyncService*> services);
+  DataServer(const Address& address, const Security& security, std::vector<rpc::AsyncService*> services);
 
   // Abort all queries first.
   ~DataServer();

@@ -120,6 +120,12 @@ std::shared_ptr<OutputStream> QueryRunner::ClaimStream(const std::string& query_
   return found;
 }
 
+Profile QueryRunner::ProfileOf(const std::string& query_id) {
+  const std::lock_guard lock(mutex_);
+  const auto query = queries_.find(query_id);
+  return query != queries_.end() ? query->second.state->profile().Snapshot() : Profile();
+}
+
 Profile QueryRunner::Close(const std::string& query_id) {
   std::unique_lock lock(mutex_);
   const auto query = queries_.extract(query_id);

@@ -33,6 +33,9 @@ class QueryRunner {
   // Fails if there is no such query.
   std::shared_ptr<TextFeed> FeedOf(const std::string& query_id);
 
+  // Its counters so far; none if it is not here.
+  Profile ProfileOf(const std::string& query_id);
+
   // Stops and forgets the query.
   Profile Close(const std::string& query_id);
   // A query that is not renewed is dropped, so that a dead frontend leaves nothing behind.
@@ -43,6 +46,7 @@ class QueryRunner {
   void ShutDown();
 
   int running_queries();
+  const MemoryAccount& memory() const { return *resources_.memory; }
   EsServices& es() { return es_; }
 
  private:

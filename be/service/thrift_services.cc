@@ -2,14 +2,12 @@
 
 #include <thrift/protocol/TBinaryProtocol.h>
 #include <thrift/server/TThreadedServer.h>
-#include <thrift/transport/TBufferTransports.h>
-#include <thrift/transport/TServerSocket.h>
 
 #include <future>
 #include <map>
 
 #include "be/service/backend_handler.h"
-#include "core/rpc/task_codec.h"
+#include "core/rpc/thrift_sockets.h"
 #include "thrift/BackendService.h"
 #include "thrift/HeartbeatService.h"
 
@@ -47,18 +45,18 @@ class HeartbeatHandler final : public wire::HeartbeatServiceIf {
 };
 
 struct Processors final : thrift::TProcessorFactory {
-  explicit Processors(std::function<std::shared_ptr<thrift::TProcessor>()> make) : make(std::move(make)) {}
-  std::shared_ptr<thrift::TProcessor> getProcessor(const thrift::TConnectionInfo&) override { return make(); }
+  Processors(std::function<std::shared_ptr<thrift::TProcessor>()> make, const Security& security)
+      : make(std::move(make)), security(security) {}
+  std::shared_ptr<thrift::TProcessor> getProcessor(const thrift::TConnectionInfo& connection) override {
+    return rpc::Guarded(make(), connection, security);
+  }
 
   const std::function<std::shared_ptr<thrift::TProcessor>()> make;
+  const Security& security;
 };
 
 struct BufferedTransports final : thrift::transport::TTransportFactory {
-  using TransportPtr = std::shared_ptr<thrift::transport::TTransport>;
-
-  TransportPtr getTransport(TransportPtr socket) override {
-    return std::make_shared<thrift::transport::TBufferedTransport>(socket, rpc::kThriftBufferBytes);
-  }
+  rpc::ThriftTransport getTransport(rpc::ThriftTransport socket) override { return rpc::Buffered(socket); }
 };
 
 struct ListenSignal final : thrift::server::TServerEventHandler {
@@ -70,11 +68,11 @@ struct ListenSignal final : thrift::server::TServerEventHandler {
 
 class ThriftServices::Server {
  public:
-  Server(const Address& address, std::string_view setting,
+  Server(const Address& address, std::string_view setting, const Security& security,
          std::function<std::shared_ptr<thrift::TProcessor>()> make_processor)
-      : server_(std::make_shared<Processors>(std::move(make_processor)),
-                std::make_shared<thrift::transport::TServerSocket>(address.host, address.port),
-                std::make_shared<BufferedTransports>(), std::make_shared<thrift::protocol::TBinaryProtocolFactory>()) {
+      : server_(std::make_shared<Processors>(std::move(make_processor), security),
+                rpc::ThriftListener(address, security), std::make_shared<BufferedTransports>(),
+                std::make_shared<thrift::protocol::TBinaryProtocolFactory>()) {
     const auto signal = std::make_shared<ListenSignal>();
     std::future<void> is_listening = signal->is_listening.get_future();
     server_.setServerEventHandler(signal);
@@ -100,13 +98,13 @@ class ThriftServices::Server {
   std::jthread thread_;
 };
 
-ThriftServices::ThriftServices(const Address& heartbeat, const rpc::BackendStatus& status, QueryRunner& runner,
-                               const OlapServices& olap) {
+ThriftServices::ThriftServices(const Address& heartbeat, const Security& security, const rpc::BackendStatus& status,
+                               QueryRunner& runner, const OlapServices& olap) {
   thrift::GlobalOutput.setOutputFunction([](const char* message) { LogInfo("Thrift: {}", message); });
-  backend_ = std::make_unique<Server>(Address{heartbeat.host, status.be_port}, "be_port", [&runner, olap] {
+  backend_ = std::make_unique<Server>(Address{heartbeat.host, status.be_port}, "be_port", security, [&runner, olap] {
     return std::make_shared<wire::BackendServiceProcessor>(MakeBackendHandler(runner, olap));
   });
-  heartbeat_ = std::make_unique<Server>(heartbeat, "heartbeat_service_port", [&runner, status] {
+  heartbeat_ = std::make_unique<Server>(heartbeat, "heartbeat_service_port", security, [&runner, status] {
     return std::make_shared<wire::HeartbeatServiceProcessor>(std::make_shared<HeartbeatHandler>(status, runner));
   });
 }

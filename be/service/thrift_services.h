@@ -12,8 +12,8 @@ namespace trawl::be {
 class ThriftServices {
  public:
   // `status` has the backend's other ports. Fails if it cannot listen.
-  ThriftServices(const Address& heartbeat, const rpc::BackendStatus& status, QueryRunner& runner,
-                 const OlapServices& olap);
+  ThriftServices(const Address& heartbeat, const Security& security, const rpc::BackendStatus& status,
+                 QueryRunner& runner, const OlapServices& olap);
   ~ThriftServices();
 
  private:

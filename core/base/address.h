@@ -22,4 +22,7 @@ struct Address {
 // The IP addresses of a host, as text; none if it cannot be resolved. Blocks on DNS.
 std::vector<std::string> ResolveHost(const std::string& host);
 
+// Whether it is `localhost`, or an IP address of the loopback interface. No name is looked up.
+bool IsLoopback(const std::string& host);
+
 }  // namespace trawl

@@ -88,12 +88,15 @@ int RunDaemon(const std::string& name, int argc, char** argv, const std::vector<
               const std::function<void()>& serve) {
   CLI::App app(name);
   std::string log_dir;
+  int log_megabytes = 64;
   app.set_version_flag("--version", std::string(kVersion));
   app.set_config("--conf", "", "A file of `key = value` lines, which flags override");
   app.config_formatter(std::make_shared<ConfFormat>(app));
   app.allow_config_extras(CLI::config_extras_mode::error);
   app.option_defaults()->always_capture_default()->take_last();
   app.add_option("--sys_log_dir", log_dir, "Folder of the log; the console if empty");
+  app.add_option("--sys_log_roll_megabytes", log_megabytes, "At which a log is rotated; four old files are kept")
+      ->check(CLI::Range(1, 1 << 20));
   for (const auto& [flag, signal] : {std::pair("--crash_at", SIGKILL), std::pair("--pause_at", SIGSTOP)}) {
     const auto arm = [sent = signal](const std::string& point) { ArmFaultPoint(point, sent); };
     app.add_option_function<std::string>(flag, arm, "For tests: the fault point at which to do so");
@@ -102,14 +105,15 @@ int RunDaemon(const std::string& name, int argc, char** argv, const std::vector<
     if (auto* const* number = std::get_if<int*>(&setting.value)) {
       app.add_option("--" + setting.key, **number, setting.help)->check(CLI::Range(setting.minimum, setting.maximum));
     } else {
-      app.add_option("--" + setting.key, *std::get<std::string*>(setting.value), setting.help);
+      std::visit([&](auto* value) { app.add_option("--" + setting.key, *value, setting.help); }, setting.value);
     }
   }
   CLI11_PARSE(app, argc, argv);
 
   try {
     PrepareProcess();
-    if (!log_dir.empty()) LogToFile(fmt::format("{}/{}.log", log_dir, name));
+    if (!log_dir.empty())
+      LogToFiles(fmt::format("{}/{}", log_dir, name), static_cast<size_t>(log_megabytes) << 20, name == "fe");
     LogInfo("{} {} is starting", name, kVersion);
     serve();
     LogInfo("{} has stopped", name);

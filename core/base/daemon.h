@@ -12,7 +12,7 @@ namespace trawl {
 // A key of the conf file, which is also a flag: `query_port = 9030` or `--query_port 9030`.
 struct Setting {
   std::string key;
-  std::variant<std::string*, int*> value;  // holds the default, and receives what the user gave
+  std::variant<std::string*, int*, bool*> value;  // holds the default, and receives what the user gave
   std::string help;
   int minimum = 1;
   int maximum = 1'000'000'000;

@@ -38,6 +38,10 @@ std::string_view Error::sql_state() const {
       return "42S21";
     case kUnknownColumn:
       return "42S22";
+    case kDatabaseDenied:
+    case kTableDenied:
+    case kNoSuchGrant:
+    case kNeedsAdmin:
     case kUnknownDatabase:
     case kNotGrouped:
     case kSyntax:
@@ -47,6 +51,8 @@ std::string_view Error::sql_state() const {
     case kUnknownFunction:
     case kArgumentCount:
       return "42000";
+    case kReadOnlyTransaction:
+      return "25006";
     case kBadValue:
       return "22007";
     case kOutOfRange:

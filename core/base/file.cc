@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include "core/base/error.h"
 
@@ -46,6 +47,8 @@ File LockFolder(const std::filesystem::path& path, std::string_view daemon, std:
   if (flock(folder.descriptor(), LOCK_EX | LOCK_NB) != 0)
     Fail(ErrorCode::kOther, "{} is in use by another {}; stop that one, or set another {}", path.string(), daemon,
          setting);
+  if (fchmod(folder.descriptor(), S_IRWXU) != 0)
+    FailWithErrno(fmt::format("make {} private; its owner must run {}", path.string(), daemon));
   return folder;
 }
 

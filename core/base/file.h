@@ -28,7 +28,8 @@ class File {
 
 // Creates the folder, durably, if it is not there.
 File OpenFolder(const std::filesystem::path& path);
-// Also locks it against any other `daemon`, for as long as the result lives. `setting` names it.
+// Also closes it to other users, and locks it against any other `daemon`, for as long as the result lives. `setting`
+// names it.
 File LockFolder(const std::filesystem::path& path, std::string_view daemon, std::string_view setting);
 
 }  // namespace trawl

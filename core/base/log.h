@@ -9,8 +9,11 @@ namespace trawl {
 
 enum class LogLevel { kInfo, kWarning };
 
-// Until this is called, messages go to the console. Files are rotated by size.
-void LogToFile(const std::string& path);
+// Until this is called, messages go to the console. They then go to `stem`.log, which is rotated at that size.
+void LogToFiles(const std::string& stem, size_t file_bytes, bool has_slow_log);
+
+// Into a file of its own, `stem`.slow.log, with nothing added.
+void LogSlowQuery(std::string_view line);
 
 void Log(LogLevel level, std::string_view message);
 

@@ -55,6 +55,8 @@ std::vector<Type> TypesOf(std::span<const ColumnDef> columns) {
   return types;
 }
 
+std::string ColumnDef::MySqlTypeName() const { return type.is_string() && max_length == 0 ? "text" : TypeName(); }
+
 std::string ColumnDef::TypeName() const {
   return max_length > 0 ? fmt::format("varchar({})", max_length) : type.ToString();
 }

@@ -112,6 +112,8 @@ struct ColumnDef {
   std::string comment;
 
   std::string TypeName() const;
+  // The same type, by a name that MySQL has if there is one.
+  std::string MySqlTypeName() const;
 };
 
 std::vector<Type> TypesOf(std::span<const ColumnDef> columns);

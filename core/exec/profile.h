@@ -17,6 +17,9 @@ inline constexpr std::string_view kRowsCounter = "rows";
 inline constexpr std::string_view kNanosCounter = "time";
 inline constexpr std::string_view kWaitNanosCounter = "wait";  // of a source, for its input
 inline constexpr std::string_view kBytesCounter = "bytes";
+// How much a scan has to do, and has done, in a unit of its own. EXPLAIN leaves out names that begin so.
+inline constexpr std::string_view kWorkCounter = "$work";
+inline constexpr std::string_view kDoneCounter = "$done";
 
 // Thread-safe. Meant to be called once a batch, not once a row.
 class ProfileRecorder {

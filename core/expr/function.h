@@ -65,6 +65,9 @@ class FunctionRegistry {
 
 const FunctionRegistry& BuiltInFunctions();
 
+// It gives its string as it is, and marks it for the binder as one whose case does not count in a comparison.
+inline constexpr const char* kCaseless = "$caseless";
+
 // `name` is in lower case. Fails if there is no such function for that many arguments.
 const Function& FindFunction(std::string_view name, size_t argument_count);
 

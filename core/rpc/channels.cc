@@ -5,7 +5,7 @@
 
 namespace trawl::rpc {
 
-Channels::Channels() : thread_([this] { RunCompletions(queue_); }) {
+Channels::Channels(const Security& security) : security_(security), thread_([this] { RunCompletions(queue_); }) {
   // Debian's Abseil would keep a graph of all of gRPC's locking.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
 }
@@ -30,7 +30,8 @@ std::shared_ptr<grpc::Channel> Channels::To(const Address& backend) {
     // A fixed window: one that grows with the link's speed would be filled while a client is slow.
     arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
     arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 1 << 20);
-    channel = grpc::CreateCustomChannel(target, grpc::InsecureChannelCredentials(), arguments);
+    channel =
+        grpc::CreateCustomChannel(target, ClientCredentials(security_, security_.encrypts_internally()), arguments);
   }
   return channel;
 }

@@ -13,9 +13,10 @@ namespace {
 // One stream, read one message ahead of its consumer. At most one operation is under way at a time.
 class Fetch : public std::enable_shared_from_this<Fetch> {
  public:
-  void Start(const std::shared_ptr<grpc::Channel>& channel, const wire::FetchRequest& request,
-             grpc::CompletionQueue& queue) {
-    reader_ = wire::ExchangeService::Stub(channel).PrepareAsyncFetch(&context_, request, &queue);
+  void Start(Channels& channels, const Address& backend, const wire::FetchRequest& request) {
+    channels.Authorize(context_);
+    reader_ =
+        wire::ExchangeService::Stub(channels.To(backend)).PrepareAsyncFetch(&context_, request, &channels.queue());
     reader_->StartCall(Tag([self = shared_from_this()](bool ok) { ok ? self->Read() : self->Finish(); }));
   }
 
@@ -105,7 +106,7 @@ class RemoteSource final : public Source {
 
 }  // namespace
 
-ExchangeClient::ExchangeClient() : channels_(std::make_unique<Channels>()) {}
+ExchangeClient::ExchangeClient(const Security& security) : channels_(std::make_unique<Channels>(security)) {}
 ExchangeClient::~ExchangeClient() = default;
 
 std::unique_ptr<Source> ExchangeClient::Open(const plan::Node& exchange, const plan::Assignment& assignment, int driver,
@@ -118,7 +119,7 @@ std::unique_ptr<Source> ExchangeClient::Open(const plan::Node& exchange, const p
     request.set_fragment(input.fragment);
     request.set_stream(input.stream);
     const std::shared_ptr<Fetch> fetch = channels_->MakeCall<Fetch>();
-    fetch->Start(channels_->To(input.backend), request, channels_->queue());
+    fetch->Start(*channels_, input.backend, request);
     streams.push_back(std::make_unique<RemoteSource>(fetch, input.backend, query, exchange.id));
   }
   return step.order.empty() ? MakeUnion(std::move(streams))

@@ -4,6 +4,7 @@
 
 #include "core/exec/merge.h"
 #include "core/exec/query_state.h"
+#include "core/net/security.h"
 #include "core/plan/fragment.h"
 
 namespace trawl::rpc {
@@ -13,7 +14,7 @@ class Channels;
 // Fetches the output streams of fragments, over one connection to each backend. Thread-safe; outlives its sources.
 class ExchangeClient {
  public:
-  ExchangeClient();
+  explicit ExchangeClient(const Security& security);
   ~ExchangeClient();
 
   // The rows of an exchange node for one driver. Destroying the source tells the producers to stop. `streams` are

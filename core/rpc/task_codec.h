@@ -9,9 +9,6 @@ class Task;
 
 namespace trawl::rpc {
 
-// Thrift's own 512 would send a task in several pieces.
-inline constexpr uint32_t kThriftBufferBytes = 32 << 10;
-
 wire::Task EncodeTask(const plan::Task& task);
 wire::Assignment EncodeAssignment(const plan::Assignment& assignment);
 

@@ -24,7 +24,8 @@ logical::Plan BindSelect(const sql::Select& select, Environment& environment, st
 logical::Plan BindRows(const std::vector<ColumnDef>& columns, Batch rows, sql::Select clauses,
                        Environment& environment) {
   logical::Plan plan;
-  BoundTables tables = BindSystemTable({columns, std::move(rows)}, {""}, plan.columns);
+  BoundTables tables =
+      BindSystemTable({columns, [rows = std::move(rows)](const ExprList&) { return rows; }}, {""}, plan.columns);
   clauses.items = {{sql::Expr{sql::Expr::Kind::kStar}}};
   Conclude(BindQueryOver(std::move(tables), clauses, {environment, plan.columns}), plan);
   return plan;

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "fe/binder/table.h"
@@ -17,7 +18,8 @@ struct SessionFacts {
   std::string version;
   std::string time_zone;
   uint64_t connection_id = 0;
-  int64_t now = 0;  // in microseconds since 1970
+  int64_t now = 0;      // in microseconds since 1970
+  std::string account;  // user@pattern
 };
 
 struct View {
@@ -26,10 +28,12 @@ struct View {
   std::vector<std::string> columns;  // empty for the SELECT's own names
 };
 
-// A table whose rows are made when it is named.
+// A table whose rows the frontend makes, as a query is planned.
 struct SystemTable {
   std::vector<ColumnDef> columns;
-  Batch rows;
+  // It may leave out rows that fail these tests, which name its columns by position.
+  std::function<Batch(const ExprList& tests)> make_rows;
+  std::set<size_t> caseless;  // the columns that compare without regard to case
 };
 
 // What names in a statement can mean, beyond the statement itself.

@@ -27,9 +27,17 @@ bool HasUtcOffset(const Expr& expr) {
   return parsed && parsed->utc_offset;
 }
 
+ExprList ForComparing(ExprList operands) {
+  if (std::ranges::none_of(operands, [](const ExprPtr& operand) { return operand->is_call(kCaseless); }))
+    return operands;
+  for (ExprPtr& operand : operands) operand = MakeCall("lower", {operand});
+  return operands;
+}
+
 ExprPtr SimpleCase(const ExprList& parts) {
   ExprList searched(parts.begin() + 1, parts.end());
-  for (size_t i = 0; i + 1 < searched.size(); i += 2) searched[i] = MakeCall("=", {parts[0], searched[i]});
+  for (size_t i = 0; i + 1 < searched.size(); i += 2)
+    searched[i] = MakeCall("=", ForComparing({parts[0], searched[i]}));
   return MakeCase(std::move(searched));
 }
 
@@ -81,7 +89,7 @@ ExprPtr ExprBinder::BindNode(const sql::Expr& expr) {
   if (expr.kind == Kind::kCase) return MakeCase(std::move(parts));
   if (expr.kind == Kind::kSimpleCase) return SimpleCase(parts);
   if (expr.kind == Kind::kCast) return MakeCast(InSessionZone(parts, expr.type.is_temporal())[0], expr.type);
-  parts = InSessionZone(parts, HasTime(parts));
+  parts = ForComparing(InSessionZone(parts, HasTime(parts)));
   if (expr.kind == Kind::kIn) return MakeIn(parts[0], {parts.begin() + 1, parts.end()});
   return MakeAnd({MakeCall(">=", {parts[0], parts[1]}), MakeCall("<=", {parts[0], parts[2]})});
 }
@@ -139,6 +147,7 @@ ExprPtr ExprBinder::BindCall(const sql::Expr& call) {
   if (call.is_distinct || call.clauses)
     Fail(ErrorCode::kSyntax, "DISTINCT and ORDER BY may stand only in an aggregate, not in {}", call.text);
   ExprList arguments = BindAll(call.children);
+  if (call.text == "=" || call.text == "!=" || call.text == "like") arguments = ForComparing(std::move(arguments));
   if (ExprPtr value = BindSessionFunction(call.text, arguments, environment_.facts())) return value;
   if (BuiltInFunctions().TakesSessionZone(call.text)) arguments.push_back(MakeString(environment_.facts().time_zone));
   ExprPtr bound = MakeCall(call.text, arguments);

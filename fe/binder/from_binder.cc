@@ -4,6 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/expr/build.h"
+#include "core/expr/function.h"
 #include "fe/binder/context.h"
 #include "fe/binder/decorrelation.h"
 #include "fe/binder/expr_binder.h"
@@ -161,11 +162,12 @@ BoundTables BindJoin(const sql::Join& join, const Context& context) {
 }  // namespace
 
 BoundTables BindSystemTable(SystemTable table, sql::Name name, logical::Columns& columns) {
-  logical::Values values{{}, std::move(table.rows)};
+  logical::Values values{.make_rows = std::move(table.make_rows)};
   std::vector<NamedColumn> named;
   named.reserve(table.columns.size());
   for (const ColumnDef& column : table.columns)
     named.push_back({column.name, columns.Reference(values.outputs.emplace_back(columns.Add(column)))});
+  for (const size_t column : table.caseless) named[column].value = MakeCall(kCaseless, {named[column].value});
   BoundTables tables{logical::MakeNode(std::move(values)), Scope(columns)};
   tables.scope.AddSubquery(std::move(name), std::move(named));
   return tables;

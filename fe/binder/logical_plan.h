@@ -62,6 +62,7 @@ struct Scan {
 struct Values {
   std::vector<ColumnId> outputs;
   Batch rows;
+  std::function<Batch(const ExprList& tests)> make_rows;  // of a system table, until PushFilters has called it
 };
 
 struct Filter {

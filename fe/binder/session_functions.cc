@@ -48,8 +48,8 @@ const std::map<std::string, SessionFunction>& SessionFunctions() {
       return facts.database.empty() ? MakeNull(kString) : MakeString(facts.database);
     });
     add({"catalog", "current_catalog"}, [](const SessionFacts& facts) { return MakeString(facts.catalog); });
-    add({"user", "current_user", "session_user", "system_user"},
-        [](const SessionFacts& facts) { return MakeString(facts.user); });
+    add({"current_user"}, [](const SessionFacts& facts) { return MakeString(facts.account); });
+    add({"user", "session_user", "system_user"}, [](const SessionFacts& facts) { return MakeString(facts.user); });
     add({"version"}, [](const SessionFacts& facts) { return MakeString(facts.version); });
     add({"connection_id"},
         [](const SessionFacts& facts) { return MakeLiteral(kBigInt, Value::Integer(facts.connection_id)); });

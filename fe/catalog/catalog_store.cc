@@ -184,6 +184,25 @@ void CatalogStore::ReplaceProperties(const TableName& name, const Properties& ol
   });
 }
 
+void CatalogStore::ChangeAccounts(const std::vector<AccountName>& names,
+                                  const std::function<void(size_t, std::optional<Account>&)>& change) {
+  Commit([&](Snapshot so_far, stored::Edit& edit) {
+    for (size_t i = 0; i < names.size(); ++i) {
+      const AccountPtr old = so_far.FindAccount(names[i]);
+      std::optional<Account> account = old ? std::optional(*old) : std::nullopt;
+      change(i, account);
+      stored::Edit step;
+      if (account) {
+        RecordAccount(*account, *step.add_changes()->mutable_put_account());
+      } else if (old) {
+        RecordAccount({{names[i]}}, *step.add_changes()->mutable_drop_account());
+      }
+      Apply(step, so_far);
+      edit.MergeFrom(step);
+    }
+  });
+}
+
 void CatalogStore::AddArrayFields(const TableName& name, const FieldSet& fields) {
   Commit([&](const Snapshot& now, stored::Edit& edit) {
     if (name.catalog.empty()) now.Table(name.database, name.table);

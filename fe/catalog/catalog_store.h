@@ -41,6 +41,10 @@ class CatalogStore {
   // Of a catalog, if `name` has no table. Fails if they are no longer `old`.
   void ReplaceProperties(const TableName& name, const Properties& old, const Properties& properties);
   void AddArrayFields(const TableName& name, const FieldSet& fields);
+  // `change` is given the position of each name in turn, and its account if it has one. It leaves what is to be.
+  void ChangeAccounts(const std::vector<AccountName>& names,
+                      const std::function<void(size_t, std::optional<Account>&)>& change);
+
   void AddBackends(const std::vector<Address>& addresses);
   void DropBackends(const std::vector<Address>& addresses);
   void SetLeaving(const std::vector<Address>& addresses, bool is_leaving);

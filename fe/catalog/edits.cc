@@ -114,6 +114,18 @@ void ApplyChange(const stored::AddArrayFields& add, Snapshot& snapshot) {
   snapshot.catalogs.Put(add.catalog(), std::move(catalog));
 }
 
+void ChangeAccount(const stored::Account& record, bool keeps, Snapshot& snapshot) {
+  Account account{{{record.user(), record.host()}, record.id()},
+                  {record.password_sha256_twice(), record.password_sha1_twice()}};
+  for (const stored::Account::Grant& grant : record.grants())
+    account.grants[GrantScope(grant.scope().begin(), grant.scope().end())] = grant.privileges();
+  std::vector<AccountPtr> namesakes;
+  if (const auto* old = snapshot.accounts.Find(record.user())) namesakes = *old;
+  std::erase(namesakes, snapshot.FindAccount(account.key.name));
+  if (keeps) namesakes.push_back(std::make_shared<const Account>(std::move(account)));
+  namesakes.empty() ? snapshot.accounts.Erase(record.user()) : snapshot.accounts.Put(record.user(), namesakes);
+}
+
 void ApplyChange(const stored::Change& change, Snapshot& snapshot) {
   switch (change.kind_case()) {
     case stored::Change::kCreateDatabase:
@@ -154,6 +166,10 @@ void ApplyChange(const stored::Change& change, Snapshot& snapshot) {
       std::erase_if(snapshot.backends,
                     [&](const BackendDef& backend) { return backend.id == change.drop_backend().id(); });
       return;
+    case stored::Change::kPutAccount:
+      return ChangeAccount(change.put_account(), true, snapshot);
+    case stored::Change::kDropAccount:
+      return ChangeAccount(change.drop_account(), false, snapshot);
     case stored::Change::kNextId:
       snapshot.next_id = change.next_id();
       return;
@@ -177,6 +193,9 @@ stored::Edit ImageOf(const Snapshot& snapshot) {
   snapshot.olap_tables.ForEach([&](int64_t, const OlapTablePtr& table) { RecordOlapTable(*table, edit); });
   for (const BackendDef& backend : snapshot.backends)
     RecordBackend(backend, *edit.add_changes()->mutable_add_backend());
+  snapshot.accounts.ForEach([&](const std::string&, const std::vector<AccountPtr>& namesakes) {
+    for (const AccountPtr& account : namesakes) RecordAccount(*account, *edit.add_changes()->mutable_put_account());
+  });
   snapshot.databases.ForEach([&](const std::string& name, const DatabaseDef& database) {
     edit.add_changes()->mutable_create_database()->set_name(name);
     database.tables.ForEach([&](const std::string& table, const auto& def) {
@@ -240,6 +259,19 @@ void RecordLabel(const std::string& database, const std::string& label, int64_t 
   put.set_database(database);
   put.set_label(label);
   put.set_time(time);
+}
+
+void RecordAccount(const Account& account, stored::Account& record) {
+  record.set_user(account.key.name.user);
+  record.set_host(account.key.name.host);
+  record.set_id(account.key.id);
+  record.set_password_sha256_twice(account.password.sha256_twice);
+  record.set_password_sha1_twice(account.password.sha1_twice);
+  for (const auto& [scope, privileges] : account.grants) {
+    stored::Account::Grant& grant = *record.add_grants();
+    grant.mutable_scope()->Add(scope.begin(), scope.end());
+    grant.set_privileges(privileges);
+  }
 }
 
 void RecordName(const TableName& name, stored::TableName& record) {

@@ -19,6 +19,7 @@ void RecordCatalog(const std::string& name, const Properties& properties, const 
 void RecordArrayFields(const TableName& name, const FieldSet& fields, stored::Edit& edit);
 // A time of 0 forgets it.
 void RecordLabel(const std::string& database, const std::string& label, int64_t time, stored::Edit& edit);
+void RecordAccount(const Account& account, stored::Account& record);
 void RecordName(const TableName& name, stored::TableName& record);
 void RecordBackend(const BackendDef& backend, stored::Backend& record);
 

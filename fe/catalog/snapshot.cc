@@ -26,6 +26,19 @@ void CheckName(const std::string& name) {
   }
 }
 
+Snapshot::Snapshot() {
+  const auto root = std::make_shared<const Account>(Account::Root());
+  accounts.Put(root->key.name.user, {root});
+}
+
+AccountPtr Snapshot::FindAccount(const AccountName& name) const {
+  const std::vector<AccountPtr>* namesakes = accounts.Find(name.user);
+  for (size_t i = 0; namesakes != nullptr && i < namesakes->size(); ++i) {
+    if ((*namesakes)[i]->key.name == name) return (*namesakes)[i];
+  }
+  return nullptr;
+}
+
 const DatabaseDef& Snapshot::Database(const std::string& name) const {
   if (const DatabaseDef* found = databases.Find(name)) return *found;
   Fail(ErrorCode::kUnknownDatabase, "Unknown database '{}'{}", Abbreviate(name), Suggest(name, databases));

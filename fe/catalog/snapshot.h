@@ -9,6 +9,7 @@
 
 #include "core/base/address.h"
 #include "core/column/type.h"
+#include "fe/catalog/account.h"
 #include "fe/catalog/olap_table_def.h"
 #include "fe/catalog/persistent_map.h"
 
@@ -20,6 +21,8 @@ using FieldSet = std::set<std::string>;
 // The catalog that holds Trawl's own databases, and the one database of an Elasticsearch catalog.
 inline constexpr std::string_view kDefaultCatalog = "default_catalog";
 inline constexpr std::string_view kCatalogDatabase = "default_db";
+// Every catalog has this database too.
+inline constexpr std::string_view kSystemDatabase = "information_schema";
 
 struct TableName {
   std::string catalog;  // empty for the default one
@@ -66,6 +69,9 @@ struct BackendDef {
 
 // All that DDL has made, at one moment. Immutable once published, so readers need no lock.
 struct Snapshot {
+  // It has nothing but root.
+  Snapshot();
+
   // These fail, with a near name, if there is none.
   const DatabaseDef& Database(const std::string& name) const;
   const std::shared_ptr<const TableDef>& Table(const std::string& database, const std::string& name) const;
@@ -89,9 +95,13 @@ struct Snapshot {
   // The fields of a table with inferred columns that have been found to hold arrays.
   FieldSet ArrayFields(const TableName& table) const;
 
+  // Null if there is none.
+  AccountPtr FindAccount(const AccountName& name) const;
+
   PersistentMap<DatabaseDef> databases;
   PersistentMap<CatalogDef> catalogs;
   PersistentMap<OlapTablePtr, int64_t> olap_tables;
+  PersistentMap<std::vector<AccountPtr>> accounts;  // by user
   std::vector<BackendDef> backends;
   int64_t cluster_id = 0;  // 0 until a backend has been told one
   int64_t next_id = 10001;

@@ -2,8 +2,6 @@
 
 #include <poll.h>
 #include <thrift/protocol/TBinaryProtocol.h>
-#include <thrift/transport/TBufferTransports.h>
-#include <thrift/transport/TSocket.h>
 
 #include <map>
 #include <optional>
@@ -14,6 +12,7 @@
 #include "core/column/wire.h"
 #include "core/rpc/olap_pairs.h"
 #include "core/rpc/task_codec.h"
+#include "core/rpc/thrift_sockets.h"
 #include "thrift/BackendService.h"
 #include "thrift/HeartbeatService.h"
 
@@ -37,23 +36,17 @@ struct Connection {
     socket->setRecvTimeout(milliseconds);
   }
 
-  std::shared_ptr<thrift::transport::TSocket> socket;
+  rpc::ThriftSocket socket;
   std::shared_ptr<thrift::protocol::TProtocol> protocol;
   int timeout_ms = 0;
 };
-
-Connection Connect(const Address& address) {
-  const auto socket = std::make_shared<thrift::transport::TSocket>(address.host, address.port);
-  socket->setConnTimeout(kQuickCallMs);
-  socket->open();
-  return {socket, std::make_shared<thrift::protocol::TBinaryProtocol>(
-                      std::make_shared<thrift::transport::TBufferedTransport>(socket, rpc::kThriftBufferBytes))};
-}
 
 }  // namespace
 
 class BackendClient::Pool {
  public:
+  explicit Pool(const Security& security) : dialer_(security) {}
+
   // One call, whose connection goes back to the pool once it has been answered.
   template <typename Client = Service>
   class Call {
@@ -134,14 +127,18 @@ class BackendClient::Pool {
       if (poll(&closed, 1, 0) == 0) return connection;
     }
     lock.unlock();
-    return Connect(address);
+    const auto [socket, transport] = dialer_.Connect(address, kQuickCallMs);
+    return {socket, std::make_shared<thrift::protocol::TBinaryProtocol>(transport)};
   }
+
+  const rpc::ThriftDialer dialer_;
 
   std::mutex mutex_;
   std::map<std::string, std::vector<Connection>> idle_;  // guarded by mutex_
 };
 
-BackendClient::BackendClient() : pool_(std::make_unique<Pool>()), frontend_(static_cast<int64_t>(RandomBits() | 1)) {
+BackendClient::BackendClient(const Security& security)
+    : pool_(std::make_unique<Pool>(security)), frontend_(static_cast<int64_t>(RandomBits() | 1)) {
   thrift::GlobalOutput.setOutputFunction([](const char*) {});  // its exceptions say the same
 }
 
@@ -195,6 +192,12 @@ void BackendClient::CloseQuery(const std::vector<Address>& backends, const std::
     client.recv_CloseQuery(profile);
     take(i, FromWire<Profile>(profile));
   });
+}
+
+Profile BackendClient::ReadProfile(const Address& backend, const std::string& query_id) {
+  std::map<int32_t, std::map<std::string, int64_t>> profile;
+  pool_->Use<Service>(backend, kQuickCallMs, [&](Service& client) { client.ReadProfile(profile, query_id); });
+  return FromWire<Profile>(profile);
 }
 
 std::vector<olap::ReplicaStatus> BackendClient::ListReplicas(const Address& backend, int64_t cluster) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/exec/profile.h"
+#include "core/net/security.h"
 #include "core/olap/tablet_tasks.h"
 #include "core/plan/fragment.h"
 #include "core/rpc/backend_status.h"
@@ -21,7 +22,7 @@ class BackendClient {
   using Patience = std::function<bool()>;
   using Ids = std::vector<int64_t>;
 
-  BackendClient();
+  explicit BackendClient(const Security& security);
   ~BackendClient();
 
   rpc::BackendStatus Beat(const Address& heartbeat, const std::vector<std::string>& query_ids,
@@ -35,6 +36,8 @@ class BackendClient {
   // `take` is given the position and the profile of each backend that answers.
   void CloseQuery(const std::vector<Address>& backends, const std::string& query_id,
                   const std::function<void(size_t, Profile)>& take);
+
+  Profile ReadProfile(const Address& backend, const std::string& query_id);
 
   std::vector<olap::ReplicaStatus> ListReplicas(const Address& backend, int64_t cluster);
   void CreateReplicas(const Address& backend, int64_t cluster, const Ids& tablets, const olap::Schema& schema,

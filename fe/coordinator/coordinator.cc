@@ -47,21 +47,26 @@ class Wakeup {
 
 }  // namespace
 
-Profiles Coordinator::Run(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query,
-                          const std::function<void(const Batch&)>& consume, const Feeder& feed) {
+void Coordinator::Run(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query,
+                      const std::function<void(const Batch&)>& consume, Profiles& profiles, const Feeder& feed) {
   const std::shared_ptr<void> lease = plan.remote.empty() ? nullptr : membership_.KeepAlive(query->id());
-  Progress progress{{}, plan.root_assignment};
+  Progress progress{{}, plan.root_assignment, {}, profiles};
   try {
     for (const PlacedFragment& placed : plan.remote) Start(placed, plan.remote.size() == 1, *query, progress);
     if (feed) Feed(plan.remote[0], *query, feed);
     RunRoot(plan, query, progress, consume);
   } catch (const std::exception&) {
-    Close(query->id(), progress);
+    Close(*query, progress);
     throw;
   }
-  Close(query->id(), progress);
-  progress.profiles[0] = query->profile().Snapshot();
-  return std::move(progress.profiles);
+  Close(*query, progress);
+}
+
+Profiles Coordinator::ProfilesSoFar(const DistributedPlan& plan, const QueryState& query) {
+  Profiles profiles{{0, query.profile().Snapshot()}};
+  for (const Backend& backend : plan.remote.empty() ? std::vector<Backend>() : membership_.Live())
+    DeferredFailure().Try([&] { profiles[backend.id] = backends_.ReadProfile(backend.control_address(), query.id()); });
+  return profiles;
 }
 
 void Coordinator::Start(const PlacedFragment& placed, bool is_whole_query, const QueryState& query,
@@ -126,7 +131,8 @@ void Coordinator::RunRoot(const DistributedPlan& plan, const std::shared_ptr<Que
   query->ThrowIfAborted();
 }
 
-void Coordinator::Close(const std::string& query_id, Progress& progress) {
+void Coordinator::Close(const QueryState& query, Progress& progress) {
+  progress.profiles[0] = query.profile().Snapshot();
   std::vector<int64_t> ids;
   std::vector<Address> addresses;
   for (const auto& [id, backend] : progress.participants) {
@@ -134,10 +140,10 @@ void Coordinator::Close(const std::string& query_id, Progress& progress) {
     addresses.push_back(backend.control_address());
   }
   try {
-    backends_.CloseQuery(addresses, query_id,
+    backends_.CloseQuery(addresses, query.id(),
                          [&](size_t i, Profile profile) { progress.profiles[ids[i]] = std::move(profile); });
   } catch (const Error& error) {  // its lease will run out
-    LogWarning("Could not close query {}: {}", query_id, error.what());
+    LogWarning("Could not close query {}: {}", query.id(), error.what());
   }
 }
 

@@ -19,12 +19,17 @@ class Coordinator {
   // Hands over a load's file, a chunk at a time.
   using Feeder = std::function<void(const std::function<void(load::Chunk)>& send)>;
 
-  Coordinator(Membership& membership, BackendClient& backends) : membership_(membership), backends_(backends) {}
+  Coordinator(Membership& membership, BackendClient& backends, const Security& security)
+      : membership_(membership), backends_(backends), exchange_(security) {}
 
   // Runs the plan's root on this thread, and hands each batch of the result to `consume`, which may block for as long
-  // as it likes: the backends then wait too. However it ends, the query is closed on every backend.
-  Profiles Run(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query,
-               const std::function<void(const Batch&)>& consume, const Feeder& feed = nullptr);
+  // as it likes: the backends then wait too. However it ends, the query is closed on every backend, and `profiles`
+  // filled.
+  void Run(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query,
+           const std::function<void(const Batch&)>& consume, Profiles& profiles, const Feeder& feed = nullptr);
+
+  // Of a plan that is running, from the backends that answer.
+  Profiles ProfilesSoFar(const DistributedPlan& plan, const QueryState& query);
 
  private:
   // How far one plan has come.
@@ -32,7 +37,7 @@ class Coordinator {
     std::map<int64_t, Backend> participants;  // those on which the query is open
     plan::Assignment root_assignment;
     Sources early_streams;
-    Profiles profiles;
+    Profiles& profiles;
   };
 
   void Start(const PlacedFragment& placed, bool is_whole_query, const QueryState& query, Progress& progress);
@@ -40,7 +45,7 @@ class Coordinator {
   void Feed(const PlacedFragment& readers, const QueryState& query, const Feeder& feed);
   void RunRoot(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query, Progress& progress,
                const std::function<void(const Batch&)>& consume);
-  void Close(const std::string& query_id, Progress& progress);
+  void Close(const QueryState& query, Progress& progress);
 
   Membership& membership_;
   BackendClient& backends_;

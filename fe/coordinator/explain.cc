@@ -92,13 +92,79 @@ std::string DescribeCounters(const Counters& counters) {
       text += fmt::format(" {}={:.2f}ms", name, static_cast<double>(value) / 1e6);
       continue;
     }
-    if (name == kRowsCounter) continue;
+    if (name == kRowsCounter || name.starts_with('$')) continue;
     // A name with a value of its own, such as path=packed, counts splits.
     text +=
         name.find('=') == std::string::npos ? fmt::format(" {}={}", name, value) : fmt::format(" {} x{}", name, value);
   }
   return text;
 }
+
+std::vector<std::string> NotesOn(const plan::Node& node, const Instances& instances) {
+  if (std::holds_alternative<plan::EsScan>(node.step)) return ExplainEsScan(node, instances);
+  const auto* olap = std::get_if<plan::OlapScan>(&node.step);
+  return olap != nullptr ? olap->scan->notes : std::vector<std::string>();
+}
+
+std::vector<std::string> CounterLines(int node, const Profiles& profiles) {
+  std::vector<std::string> lines;
+  for (const auto& [process, profile] : profiles) {
+    if (!profile.contains(node)) continue;
+    lines.push_back(fmt::format("{}: {}", process == 0 ? "frontend" : fmt::format("backend {}", process),
+                                DescribeCounters(profile.at(node))));
+  }
+  return lines;
+}
+
+// By node, over all processes.
+Profile Totals(const Profiles& profiles) {
+  Profile totals;
+  for (const auto& [process, profile] : profiles) {
+    for (const auto& [node, counters] : profile) {
+      for (const auto& [name, value] : counters) totals[node][name] += value;
+    }
+  }
+  return totals;
+}
+
+int64_t ValueOf(const Counters& counters, std::string_view name) {
+  const auto found = counters.find(name);
+  return found != counters.end() ? found->second : 0;
+}
+
+class TreeMaker {
+ public:
+  TreeMaker(const DistributedPlan& plan, const Profiles& profiles) : profiles_(profiles), totals_(Totals(profiles)) {
+    for (const PlacedFragment& placed : plan.remote) unlisted_[placed.fragment.id] = &placed;
+    Add(plan.root, std::nullopt, nullptr);
+  }
+
+  std::vector<ProfileStep> Finish() && { return std::move(steps_); }
+
+ private:
+  void Add(const plan::Node& node, std::optional<int> parent, const PlacedFragment* placed) {
+    constexpr size_t kMaxDetailBytes = 4000;
+    const Counters& total = totals_[node.id];
+    const auto joined = [](const std::vector<std::string>& lines) {
+      return Abbreviate(JoinWith(lines, "\n", std::identity()), kMaxDetailBytes);
+    };
+    steps_.push_back(
+        {node.id, parent, placed != nullptr ? placed->fragment.id : 0, Abbreviate(Describe(node), kMaxDetailBytes),
+         placed != nullptr ? joined(NotesOn(node, placed->instances)) : "", ValueOf(total, kRowsCounter),
+         ValueOf(total, kNanosCounter), ValueOf(total, kWaitNanosCounter), joined(CounterLines(node.id, profiles_))});
+    for (const plan::Node& input : node.inputs) Add(input, node.id, placed);
+    const auto* exchange = std::get_if<plan::Exchange>(&node.step);
+    // A fragment that has several consumers goes under the first.
+    if (const PlacedFragment* producer =
+            exchange != nullptr ? std::exchange(unlisted_[exchange->fragment], nullptr) : nullptr)
+      Add(producer->fragment.root, node.id, producer);
+  }
+
+  const Profiles& profiles_;
+  Profile totals_;
+  std::map<int, const PlacedFragment*> unlisted_;
+  std::vector<ProfileStep> steps_;
+};
 
 class Explainer {
  public:
@@ -115,17 +181,8 @@ class Explainer {
   // A node's first input follows it, and its others come before that, indented.
   void AddNode(const plan::Node& node, const Instances& instances) {
     lines_.push_back(fmt::format("  {}: {}", node.id, Describe(node)));
-    if (std::holds_alternative<plan::EsScan>(node.step)) {
-      for (const std::string& line : ExplainEsScan(node, instances)) lines_.push_back("       " + line);
-    }
-    if (const auto* olap = std::get_if<plan::OlapScan>(&node.step)) {
-      for (const std::string& note : olap->scan->notes) lines_.push_back("       " + note);
-    }
-    for (const auto& [process, profile] : profiles_) {
-      const auto counters = profile.find(node.id);
-      if (counters == profile.end()) continue;
-      lines_.push_back(fmt::format("       {}: {}", process == 0 ? "frontend" : fmt::format("backend {}", process),
-                                   DescribeCounters(counters->second)));
+    for (const std::vector<std::string>& lines : {NotesOn(node, instances), CounterLines(node.id, profiles_)}) {
+      for (const std::string& line : lines) lines_.push_back("       " + line);
     }
     const size_t first_of_others = lines_.size();
     for (size_t i = 1; i < node.inputs.size(); ++i) AddNode(node.inputs[i], instances);
@@ -155,6 +212,22 @@ std::vector<std::string> Explain(const DistributedPlan& plan, const Profiles& pr
                           placed->instances);
   }
   return std::move(explainer).Finish();
+}
+
+std::vector<ProfileStep> ProfileSteps(const DistributedPlan& plan, const Profiles& profiles) {
+  return TreeMaker(plan, profiles).Finish();
+}
+
+std::optional<double> ProgressOf(const Profiles& profiles) {
+  double shares = 0;
+  int scans = 0;
+  for (const auto& [node, total] : Totals(profiles)) {
+    const int64_t work = ValueOf(total, kWorkCounter);
+    if (work == 0) continue;
+    shares += static_cast<double>(ValueOf(total, kDoneCounter)) / static_cast<double>(work);
+    ++scans;
+  }
+  return scans > 0 ? std::optional(shares / scans) : std::nullopt;
 }
 
 }  // namespace trawl::fe

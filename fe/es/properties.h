@@ -6,7 +6,7 @@
 
 #include "core/es/connection.h"
 #include "fe/catalog/snapshot.h"
-#include "fe/sql/ast.h"
+#include "fe/sql/command_ast.h"
 
 namespace trawl::fe {
 

@@ -6,22 +6,19 @@
 
 #include "core/base/text.h"
 #include "core/expr/build.h"
+#include "fe/http/http_login.h"
 #include "fe/session/session.h"
 
 namespace trawl::fe {
 namespace {
 
-constexpr std::string_view kRootWithNoPassword = "Basic cm9vdDo=";
-
 class Upload final : public ResultWriter {
  public:
-  explicit Upload(const StreamLoadRequest& request) : request_(request) {}
+  explicit Upload(const HttpRequest& request) : request_(request) {}
 
   const olap::WriteReport& report() const { return report_; }
   size_t bytes() const { return bytes_; }
 
-  void Begin(const std::vector<ColumnDef>&) override {}
-  void Add(const Batch&) override {}
   bool Retract() override { return !is_read_; }
   void Wrote(const olap::WriteReport& report) override { report_ = report; }
 
@@ -39,31 +36,22 @@ class Upload final : public ResultWriter {
   }
 
  private:
-  const StreamLoadRequest& request_;
+  const HttpRequest& request_;
   olap::WriteReport report_;
   size_t bytes_ = 0;
   bool is_read_ = false;
 };
 
-void Run(const StreamLoadRequest& request, const Services& services, Upload& upload) {
-  const auto header = [&](const char* name) { return request.headers.find(name); };
-  if (header("authorization") != request.headers.end() && header("authorization")->second != kRootWithNoPassword)
-    Fail(ErrorCode::kAccessDenied, "Access denied: the one account is root, with no password");
-  Session(services, PeerOf(request.socket, request.client), {.user = "root@" + request.client.host})
-      .ExecuteLoad(request, upload);
-}
-
 }  // namespace
 
-HttpReply StreamLoad(const StreamLoadRequest& request, const Services& services) {
+void ServeStreamLoad(HttpLoad load, const HttpRequest& request, HttpReply& response, const Services& services) {
+  load.headers.erase("authorization");  // the load may be forwarded
   const auto start = std::chrono::steady_clock::now();
   Upload upload(request);
-  nlohmann::ordered_json reply = {{"Label", request.headers.contains("label") ? request.headers.at("label") : ""},
-                                  {"Status", "Success"},
-                                  {"Message", "OK"}};
+  nlohmann::ordered_json reply = {{"Label", request.Header("label")}, {"Status", "Success"}, {"Message", "OK"}};
   int status = 200;
   try {
-    Run(request, services, upload);
+    Session(services, PeerOf(request.socket, request.client), LogIn(request, services)).ExecuteLoad(load, upload);
     if (upload.report().bad_rows > 0) reply["FirstErrorMsg"] = upload.report().first_problem;
   } catch (const std::exception& exception) {
     const Error error = Error::From(exception);
@@ -81,7 +69,7 @@ HttpReply StreamLoad(const StreamLoadRequest& request, const Services& services)
   reply["NumberUnselectedRows"] = report.unselected_rows;
   reply["LoadBytes"] = upload.bytes();
   reply["LoadTimeMs"] = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1);
-  return {status, reply.dump(4, ' ', false, nlohmann::json::error_handler_t::replace) + "\n"};
+  response.Send(status, kJsonType, reply.dump(4, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
 
 }  // namespace trawl::fe

@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
+#include "core/net/grpc_security.h"
 #include "proto/etcd.grpc.pb.h"
 
 namespace trawl::fe {
@@ -17,19 +18,19 @@ using Channel = std::shared_ptr<grpc::Channel>;
 // Well under a lease, so that one can still be renewed when an endpoint hangs.
 constexpr std::chrono::milliseconds kPatience{1500};
 
-Channel Connect(std::string_view endpoint) {
-  constexpr std::string_view kScheme = "http://";
+Channel Connect(std::string_view endpoint, const Security& security) {
   constexpr int kReconnectMs = 200;
-  const std::optional<Address> address =
-      Address::Parse(endpoint.substr(endpoint.starts_with(kScheme) ? kScheme.size() : 0));
-  if (!address || endpoint.starts_with("https:"))
-    Fail(ErrorCode::kOther, "etcd_endpoints is host:port with commas between, and no TLS; '{}' is not", endpoint);
+  const bool uses_tls = endpoint.starts_with("https://");
+  const bool has_scheme = uses_tls || endpoint.starts_with("http://");
+  const std::optional<Address> address = Address::Parse(has_scheme ? Split(endpoint, "://")[1] : endpoint);
+  if (!address)
+    Fail(ErrorCode::kOther, "etcd_endpoints is [https://]host:port with commas between; '{}' is not", endpoint);
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, kReconnectMs);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kReconnectMs);
-  return grpc::CreateCustomChannel(address->ToString(), grpc::InsecureChannelCredentials(), arguments);
+  return grpc::CreateCustomChannel(address->ToString(), ClientCredentials(security, uses_tls), arguments);
 }
 
 void Write(const EtcdClient::Operation& operation, const std::string& prefix, api::Operation& sent) {
@@ -59,10 +60,10 @@ api::LeaseName NameOf(int64_t lease) {
 
 }  // namespace
 
-EtcdClient::EtcdClient(const std::string& endpoints, const std::string& prefix)
+EtcdClient::EtcdClient(const std::string& endpoints, const std::string& prefix, const Security& security)
     : prefix_(prefix.ends_with('/') ? prefix : prefix + "/"),
       name_(fmt::format("etcd at {}, under {}", endpoints, prefix_)) {
-  for (const std::string_view endpoint : Split(endpoints, ",")) channels_.push_back(Connect(Trim(endpoint)));
+  for (const std::string_view endpoint : Split(endpoints, ",")) channels_.push_back(Connect(Trim(endpoint), security));
 }
 
 template <typename Attempt>

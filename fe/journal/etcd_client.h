@@ -6,6 +6,8 @@
 #include <variant>
 #include <vector>
 
+#include "core/net/security.h"
+
 namespace grpc {
 class Channel;
 }
@@ -52,8 +54,8 @@ class EtcdClient {
     std::vector<std::vector<Entry>> entries;  // for each operation that was done
   };
 
-  // `endpoints` is host:port, with commas between. Every key is under `prefix`.
-  EtcdClient(const std::string& endpoints, const std::string& prefix);
+  // `endpoints` is [https://]host:port, with commas between. Every key is under `prefix`.
+  EtcdClient(const std::string& endpoints, const std::string& prefix, const Security& security = {});
 
   // For messages.
   const std::string& name() const { return name_; }

@@ -1,23 +1,14 @@
 #include "fe/mysql/connection.h"
 
-#include <sys/socket.h>
-
 #include <algorithm>
-#include <optional>
-#include <utility>
 
-#include "core/base/bytes.h"
-#include "core/base/text.h"
-#include "fe/mysql/messages.h"
-#include "fe/mysql/packet_channel.h"
+#include "fe/mysql/prepared_statement.h"
+#include "fe/mysql/reply_writer.h"
 #include "fe/session/session.h"
 #include "fe/sql/lexer.h"
 
 namespace trawl::fe::mysql {
 namespace {
-
-constexpr size_t kMaxLoginBytes = size_t{64} << 10;
-constexpr std::chrono::seconds kLoginTimeout{10};
 
 enum class Command : uint8_t {
   kQuit = 0x01,
@@ -25,108 +16,137 @@ enum class Command : uint8_t {
   kQuery = 0x03,
   kFieldList = 0x04,
   kStatistics = 0x09,
+  kKill = 0x0C,
   kPing = 0x0E,
+  kChangeUser = 0x11,
+  kPrepare = 0x16,
+  kExecute = 0x17,
   kSendLongData = 0x18,
   kCloseStatement = 0x19,
+  kResetStatement = 0x1A,
   kSetOption = 0x1B,
   kResetConnection = 0x1F,
 };
 
-class Connection final : ResultWriter {
+// Whether the parameters' real values could not mend it.
+bool IsAboutNames(const Error& error) {
+  using enum ErrorCode;
+  return std::ranges::count(std::array{kUnknownTable, kUnknownDatabase, kNoDatabaseSelected, kUnknownColumn,
+                                       kUnknownFunction, kTableDenied, kDatabaseDenied, kCancelled},
+                            error.code()) > 0;
+}
+
+class Connection {
  public:
   Connection(int socket, const Address& client, const Services& services)
       : channel_(socket),
-        host_(client.host),
-        session_(services, PeerOf(socket, client), {.user = "root@" + client.host}) {}
+        session_(services, PeerOf(socket, client), {}),
+        reply_(channel_, session_.state()),
+        authentication_(channel_, client.host, services) {}
 
-  void Serve() {
+  void Serve(const TlsPolicy& tls) {
     try {
-      if (!LogIn()) return;
-      while (const std::optional<std::string> packet = channel_.Read(kMaxPacketBytes, IdleTimeout())) {
-        if (packet->empty() || static_cast<Command>((*packet)[0]) == Command::kQuit) return;
-        Answer(static_cast<Command>((*packet)[0]), std::string_view(*packet).substr(1));
+      std::optional<Authentication::Outcome> first =
+          authentication_.Greet(static_cast<uint32_t>(session_.state().id), tls);
+      if (!first) return;
+      Admit(std::move(*first));
+      while (const std::optional<std::string> packet = channel_.Read(kMaxPacketBytes, reply_.IdleTimeout())) {
+        const Command command = packet->empty() ? Command::kQuit : static_cast<Command>((*packet)[0]);
+        if (command == Command::kQuit) return;
+        const std::string_view argument = std::string_view(*packet).substr(1);
+        command == Command::kChangeUser ? Admit(authentication_.Check(ReadChangeUser(argument, capabilities_)))
+                                        : Answer(command, argument);
       }
     } catch (const Error& error) {  // these end the connection
-      SendError(error);
+      reply_.SendError(error);
       channel_.Flush();
     }
   }
 
  private:
-  bool LogIn() {
-    channel_.Send(
-        [&](std::string& out) { WriteGreeting(static_cast<uint32_t>(session_.state().id), ServerVersionText(), out); });
+  void Admit(Authentication::Outcome outcome) {
+    capabilities_ = outcome.login.capabilities;
+    takes_several_statements_ = (capabilities_ & kMultiStatementsCapability) != 0;
+    reply_.AllowFiles((capabilities_ & kLocalFilesCapability) != 0);
+    prepared_.Clear();
+    session_.Become(std::move(outcome.session));
+    if (!outcome.login.database.empty()) session_.UseDatabase(outcome.login.database);
+    reply_.SendOk();
     channel_.Flush();
-    const std::optional<std::string> packet = channel_.Read(kMaxLoginBytes, kLoginTimeout);
-    if (!packet) return false;
-    const Login login = ReadLogin(*packet);
-    if (login.user != "root" || login.has_password) {
-      Fail(ErrorCode::kAccessDenied, "Access denied for user '{}'@'{}' (using password: {})", Abbreviate(login.user),
-           host_, login.has_password ? "YES" : "NO");
-    }
-    takes_several_statements_ = (login.capabilities & kMultiStatementsCapability) != 0;
-    sends_files_ = (login.capabilities & kLocalFilesCapability) != 0;
-    if (!login.database.empty()) session_.UseDatabase(login.database, *this);
-    SendOk();
-    channel_.Flush();
-    return true;
-  }
-
-  std::chrono::seconds IdleTimeout() const {
-    return std::chrono::seconds(static_cast<int64_t>(
-        std::clamp<Int128>(session_.state().variables.Number("wait_timeout"), 1, INT32_MAX / 1000)));
   }
 
   void Answer(Command command, std::string_view argument) {
     try {
       Dispatch(command, argument);
     } catch (const std::exception& error) {
-      Retract();
-      SendError(Error::From(error));
+      reply_.SendError(Error::From(error));
     }
-    result_start_.reset();
-    written_ = {};
     channel_.Flush();
   }
 
   void Dispatch(Command command, std::string_view argument) {
     switch (command) {
       case Command::kQuery:
-        return Query(argument);
+        return Run(argument, ReplyWriter::RowFormat::kText);
+      case Command::kPrepare:
+        return Prepare(argument);
+      case Command::kExecute:
+        return Run(prepared_.SqlToExecute(argument), ReplyWriter::RowFormat::kBinary);
+      case Command::kSendLongData:
+        return prepared_.AddLongData(argument);
+      case Command::kCloseStatement:
+        return prepared_.Close(argument);
+      case Command::kResetStatement:
+        prepared_.Reset(argument);
+        return reply_.SendOk();
       case Command::kInitDb:
-        session_.UseDatabase(std::string(argument), *this);
-        return SendOk();
+        session_.UseDatabase(std::string(argument));
+        return reply_.SendOk();
       case Command::kFieldList:
         return ListFields(std::string(argument.substr(0, argument.find('\0'))));
+      case Command::kKill:
+        return Run(fmt::format("KILL {}", ByteReader(argument, "id").Read<uint32_t>()), ReplyWriter::RowFormat::kText);
       case Command::kResetConnection:
-        session_.ResetVariables();
-        return SendOk();
+        session_.Reset();
+        prepared_.Clear();
+        return reply_.SendOk();
       case Command::kPing:
-        return SendOk();
+        return reply_.SendOk();
       case Command::kStatistics:
-        return channel_.Send([](std::string& out) { out += "Trawl keeps no statistics for this command"; });
+        return channel_.Send([](std::string& out) { out += "SHOW STATUS has Trawl's statistics"; });
       case Command::kSetOption:
         takes_several_statements_ = ByteReader(argument, "option").Read<uint16_t>() == 0;
-        return SendEof();
-      case Command::kSendLongData:
-      case Command::kCloseStatement:
-        return;  // these are never answered
+        return reply_.SendEof();
       default:
-        Fail(ErrorCode::kUnknownCommand, "Unknown command {:#04x}; prepared statements are not supported",
-             static_cast<int>(command));
+        Fail(ErrorCode::kUnknownCommand, "Unknown command {:#04x}", static_cast<int>(command));
     }
   }
 
-  void Query(std::string_view sql) {
+  void Run(std::string_view sql, ReplyWriter::RowFormat format) {
     size_t position = 0;
     for (bool has_more = true; has_more;) {
-      has_read_file_ = false;
-      session_.ExecuteNext(sql, position, takes_several_statements_, *this);
+      reply_.BeginStatement(format);
+      session_.ExecuteNext(sql, position, takes_several_statements_ && format == ReplyWriter::RowFormat::kText, reply_);
       has_more = sql::HasStatement(sql, position);
-      const uint16_t more = has_more ? kMoreResultsStatus : 0;
-      std::exchange(result_start_, std::nullopt) ? SendEof(more) : SendOk(more);
-      channel_.FlushIfFull();
+      reply_.EndStatement(has_more);
     }
+  }
+
+  // Each execution sends its own columns, so none need be known here.
+  void Prepare(std::string_view sql) {
+    PreparedStatement statement{std::string(sql)};
+    const size_t parameters = statement.parameters();
+    std::vector<ColumnDef> columns;
+    try {
+      columns = session_.Describe(statement.WithStandIns());
+    } catch (const Error& error) {
+      if (parameters == 0 || IsAboutNames(error)) throw;
+    }
+    if (columns.size() > UINT16_MAX) columns.clear();
+    const uint32_t id = prepared_.Add(std::move(statement));
+    channel_.Send([&](std::string& out) { WritePrepared(id, columns.size(), parameters, out); });
+    reply_.SendColumns(std::vector(parameters, ColumnDef{"?", kString}));
+    reply_.SendColumns(columns);
   }
 
   void ListFields(const std::string& table) {
@@ -136,91 +156,29 @@ class Connection final : ResultWriter {
         out += '\xFB';  // it has no default
       });
     }
-    SendEof();
-  }
-
-  void Begin(const std::vector<ColumnDef>& columns) override {
-    result_start_ = channel_.mark();
-    channel_.Send([&](std::string& out) { WriteLength(columns.size(), out); });
-    for (const ColumnDef& column : columns) channel_.Send([&](std::string& out) { WriteColumn(column, "", out); });
-    SendEof();
-  }
-
-  void Add(const Batch& batch) override {
-    for (size_t row = 0; row < batch.rows; ++row) {
-      channel_.Send([&](std::string& out) { WriteTextRow(batch, row, out); });
-      channel_.FlushIfFull();
-    }
-  }
-
-  bool Retract() override {
-    if (result_start_ && channel_.RewindTo(*result_start_)) result_start_.reset();
-    return !result_start_ && !has_read_file_;
-  }
-
-  void Wrote(const olap::WriteReport& report) override { written_ = report; }
-
-  // The client sends all of the file, and then an empty packet, whatever becomes of the load.
-  void ReadFile(const std::string& name, const FileConsumer& take) override {
-    if (!sends_files_) Fail(ErrorCode::kNotSupported, "This client does not send files; start it with --local-infile");
-    has_read_file_ = true;
-    channel_.Send([&](std::string& out) { out.append(1, '\xFB').append(name); });
-    channel_.Flush();
-    DeferredFailure failure;
-    std::optional<std::string> bytes;
-    while ((bytes = channel_.Read(kMaxPacketBytes, IdleTimeout())) && !bytes->empty())
-      failure.Try([&] { take(*bytes); });
-    if (!bytes) {
-      channel_.Close();
-      Fail(ErrorCode::kCancelled, "The client stopped before the end of the file");
-    }
-    failure.Rethrow();
-  }
-
-  uint16_t Status(uint16_t more) const {
-    return more | (session_.state().variables.Number("autocommit") != 0 ? kAutocommitStatus : 0);
-  }
-  void SendOk(uint16_t more = 0) {
-    const olap::WriteReport written = std::exchange(written_, {});
-    const std::string info =
-        written.bad_rows > 0 ? fmt::format("Skipped: {}. {}", written.bad_rows, written.first_problem) : "";
-    channel_.Send([&](std::string& out) { WriteOk(Status(more), written.rows, written.bad_rows, info, out); });
-  }
-  void SendEof(uint16_t more = 0) {
-    channel_.Send([&](std::string& out) { WriteEof(Status(more), out); });
-  }
-  void SendError(const Error& error) {
-    channel_.Send([&](std::string& out) { WriteError(error, out); });
+    reply_.SendEof();
   }
 
   PacketChannel channel_;
-  const std::string host_;
   Session session_;
+  ReplyWriter reply_;
+  Authentication authentication_;
+  PreparedStatements prepared_;
+  uint32_t capabilities_ = 0;
   bool takes_several_statements_ = false;
-  bool sends_files_ = false;
-  bool has_read_file_ = false;                       // for the statement in hand
-  olap::WriteReport written_;                        // by the statement in hand
-  std::optional<PacketChannel::Mark> result_start_;  // while a result set is open
 };
 
 }  // namespace
 
-void ServeConnection(int socket, const Address& client, const Services& services) {
-  try {
-    Connection(socket, client, services).Serve();
-  } catch (const std::exception& error) {
-    LogInfo("The connection from {} ended: {}", client.ToString(), error.what());
-  }
-}
-
-void RefuseConnection(int socket, const Error& reason) {
-  PacketChannel channel(socket);
-  channel.Send([&](std::string& out) { WriteError(reason, out); });
-  try {
-    channel.Flush();
-  } catch (const Error& error) {
-    LogInfo("A refused client left first: {}", error.what());
-  }
+TcpServer::Protocol Protocol(int max_connections, const TlsPolicy& tls, const Services& services) {
+  std::string error;
+  WriteError({ErrorCode::kTooManyConnections, "Too many connections; the limit is qe_max_connection"}, error);
+  std::string refusal;
+  AppendBytesOf(static_cast<uint32_t>(error.size()), refusal);  // the header of a first packet
+  const auto serve = [tls, &services](int socket, const Address& client) {
+    Connection(socket, client, services).Serve(tls);
+  };
+  return {"query_port", static_cast<size_t>(max_connections), serve, refusal + error};
 }
 
 }  // namespace trawl::fe::mysql

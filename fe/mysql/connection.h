@@ -1,14 +1,11 @@
 #pragma once
 
-#include "core/base/address.h"
-#include "fe/session/services.h"
+#include "core/net/tcp_server.h"
+#include "fe/mysql/authentication.h"
 
 namespace trawl::fe::mysql {
 
-// Speaks with one client until it leaves, or the socket is shut down.
-void ServeConnection(int socket, const Address& client, const Services& services);
-
-// Turns a client away.
-void RefuseConnection(int socket, const Error& reason);
+// `services` and the policy's acceptor outlive the server.
+TcpServer::Protocol Protocol(int max_connections, const TlsPolicy& tls, const Services& services);
 
 }  // namespace trawl::fe::mysql

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <random>
 
 #include "core/base/bytes.h"
 #include "core/base/text.h"
+#include "core/column/datetime.h"
 #include "core/column/format.h"
 
 namespace trawl::fe::mysql {
@@ -14,12 +14,13 @@ namespace {
 constexpr uint32_t kConnectWithDb = 1U << 3;
 constexpr uint32_t kProtocol41 = 1U << 9;
 constexpr uint32_t kSsl = 1U << 11;
+constexpr uint32_t kPluginAuth = 1U << 19;
 constexpr uint32_t kLengthEncodedToken = 1U << 21;
 // Also: long password, found rows, long flag, transactions, secure connection, multiple results (of prepared
-// statements too), plugin authentication and connection attributes.
+// statements too) and connection attributes.
 constexpr uint32_t kCapabilities = kConnectWithDb | kProtocol41 | kLocalFilesCapability | kMultiStatementsCapability |
-                                   kLengthEncodedToken | 0b111 | 1U << 13 | 1U << 15 | 1U << 17 | 1U << 18 | 1U << 19 |
-                                   1U << 20;
+                                   kLengthEncodedToken | 0b111 | 1U << 13 | 1U << 15 | 1U << 17 | 1U << 18 |
+                                   kPluginAuth | 1U << 20;
 constexpr uint8_t kUtf8Collation = 45;
 constexpr uint8_t kBinaryCollation = 63;
 constexpr uint8_t kNullValue = 0xFB;
@@ -34,6 +35,49 @@ std::string ReadTerminated(ByteReader& in) {
   std::string text(in.Take(size));
   in.Take(in.rest().empty() ? 0 : 1);
   return text;
+}
+
+void WriteAsText(const Column& column, size_t row, std::string& out) {
+  if (column.type().physical() == Physical::kString) return WriteString(column.view<StringRef>()[row].view(), out);
+  const size_t length_at = out.size();  // no other value is too long for a length of one byte
+  AppendText(column, row, out += '\0');
+  out[length_at] = static_cast<char>(out.size() - length_at - 1);
+}
+
+void WriteTime(int64_t micros, bool has_clock, std::string& out) {
+  const CivilTime time = CivilTime::FromMicros(micros);
+  out += static_cast<char>(!has_clock ? 4 : time.micro == 0 ? 7 : 11);
+  AppendBytesOf(static_cast<uint16_t>(time.year), out);
+  for (const int part : {time.month, time.day}) out += static_cast<char>(part);
+  if (!has_clock) return;
+  for (const int part : {time.hour, time.minute, time.second}) out += static_cast<char>(part);
+  if (time.micro != 0) AppendBytesOf(static_cast<uint32_t>(time.micro), out);
+}
+
+void WriteAsBinary(const Column& column, size_t row, std::string& out) {
+  const auto integer = [&] { return column.view<int64_t>()[row]; };
+  switch (column.type().id) {
+    case TypeId::kBoolean:
+      return AppendBytesOf(column.view<uint8_t>()[row], out);
+    case TypeId::kTinyInt:
+      return AppendBytesOf(static_cast<int8_t>(integer()), out);
+    case TypeId::kSmallInt:
+      return AppendBytesOf(static_cast<int16_t>(integer()), out);
+    case TypeId::kInt:
+      return AppendBytesOf(static_cast<int32_t>(integer()), out);
+    case TypeId::kBigInt:
+      return AppendBytesOf(integer(), out);
+    case TypeId::kFloat:
+      return AppendBytesOf(static_cast<float>(column.view<double>()[row]), out);
+    case TypeId::kDouble:
+      return AppendBytesOf(column.view<double>()[row], out);
+    case TypeId::kDate:
+      return WriteTime(integer() * kMicrosPerDay, false, out);
+    case TypeId::kDateTime:
+      return WriteTime(integer(), true, out);
+    default:
+      return WriteAsText(column, row, out);
+  }
 }
 
 struct WireType {
@@ -67,19 +111,22 @@ WireType WireTypeOf(const ColumnDef& column) {
 
 }  // namespace
 
-void WriteGreeting(uint32_t connection_id, const std::string& version, std::string& out) {
-  std::random_device random;
-  std::string nonce(20, '\0');  // printable, as some clients take it for a string
-  for (char& c : nonce) c = static_cast<char>('0' + random() % 75);
+void WriteGreeting(uint32_t connection_id, const std::string& version, const std::string& nonce, bool offers_tls,
+                   std::string& out) {
   out.append(1, '\x0A').append(version).append(1, '\0');
   AppendBytesOf(connection_id, out);
   out.append(nonce, 0, 8).append(1, '\0');
-  AppendBytesOf(static_cast<uint16_t>(kCapabilities & 0xFFFF), out);
+  AppendBytesOf(static_cast<uint16_t>((kCapabilities & 0xFFFF) | (offers_tls ? kSsl : 0)), out);
   AppendBytesOf(kUtf8Collation, out);
   AppendBytesOf(kAutocommitStatus, out);
   AppendBytesOf(static_cast<uint16_t>(kCapabilities >> 16), out);
   out.append(1, static_cast<char>(nonce.size() + 1)).append(10, '\0').append(nonce, 8).append(1, '\0');
-  out.append("caching_sha2_password").append(1, '\0');  // MySQL 9's client may lack the native plugin
+  out.append(kSha2Plugin).append(1, '\0');  // MySQL 9's client may lack the native plugin
+}
+
+bool AsksForTls(std::string_view payload) {
+  constexpr size_t kRequestBytes = 32;
+  return payload.size() == kRequestBytes && (ByteReader(payload, "handshake").Read<uint32_t>() & kSsl) != 0;
 }
 
 Login ReadLogin(std::string_view payload) {
@@ -87,14 +134,21 @@ Login ReadLogin(std::string_view payload) {
   const auto claimed = in.Read<uint32_t>();
   if ((claimed & kProtocol41) == 0) Fail(ErrorCode::kBadHandshake, "Bad handshake: the client must speak protocol 4.1");
   in.Take(28);  // its packet limit, collation and filler
-  if ((claimed & kSsl) != 0 && in.rest().empty())
-    Fail(ErrorCode::kBadHandshake, "Bad handshake: this server does not offer TLS");
+
   Login login{claimed & kCapabilities, ReadTerminated(in)};
-  size_t token_bytes = in.Read<uint8_t>();
-  if ((login.capabilities & kLengthEncodedToken) != 0 && token_bytes == 0xFC) token_bytes = in.Read<uint16_t>();
-  const std::string_view token = in.Take(token_bytes);
-  login.has_password = !token.empty() && token != std::string_view("\0", 1);
+  login.token = (login.capabilities & kLengthEncodedToken) != 0 ? ReadString(in) : in.Take(in.Read<uint8_t>());
   if ((login.capabilities & kConnectWithDb) != 0) login.database = ReadTerminated(in);
+  login.plugin = (login.capabilities & kPluginAuth) != 0 ? ReadTerminated(in) : kNativePlugin;
+  return login;
+}
+
+Login ReadChangeUser(std::string_view payload, uint32_t capabilities) {
+  ByteReader in(payload, "change of user");
+  Login login{capabilities, ReadTerminated(in)};
+  login.token = in.Take(in.Read<uint8_t>());
+  login.database = ReadTerminated(in);
+  in.Take(std::min<size_t>(in.rest().size(), 2));  // its collation
+  login.plugin = ReadTerminated(in);
   return login;
 }
 
@@ -127,6 +181,16 @@ void WriteLength(uint64_t length, std::string& out) {
   out.append(reinterpret_cast<const char*>(&length), bytes);
 }
 
+std::string_view ReadString(ByteReader& in) {
+  uint64_t length = in.Read<uint8_t>();
+  if (length >= kNullValue) {
+    const std::string_view bytes = in.Take(length == 0xFC ? 2 : length == 0xFD ? 3 : 8);
+    length = 0;
+    bytes.copy(reinterpret_cast<char*>(&length), bytes.size());
+  }
+  return in.Take(length);
+}
+
 void WriteColumn(const ColumnDef& column, std::string_view table, std::string& out) {
   constexpr uint16_t kNotNullFlag = 1;
   constexpr uint16_t kBinaryFlag = 128;
@@ -149,14 +213,30 @@ void WriteTextRow(const Batch& batch, size_t row, std::string& out) {
   for (const Column& column : batch.columns) {
     if (column.IsNull(row)) {
       out += static_cast<char>(kNullValue);
-    } else if (column.type().physical() == Physical::kString) {
-      WriteString(column.view<StringRef>()[row].view(), out);
-    } else {  // no other value is too long for a length of one byte
-      const size_t length_at = out.size();
-      AppendText(column, row, out += '\0');
-      out[length_at] = static_cast<char>(out.size() - length_at - 1);
+    } else {
+      WriteAsText(column, row, out);
     }
   }
+}
+
+void WriteBinaryRow(const Batch& batch, size_t row, std::string& out) {
+  constexpr size_t kFirstBit = 8 + 2;  // after the row's header, and two bits that are not used
+  const size_t start = out.size();
+  out.append((kFirstBit + batch.columns.size() + 7) / 8, '\0');
+  for (size_t i = 0; i < batch.columns.size(); ++i) {
+    if (batch.columns[i].IsNull(row)) {
+      out[start + (kFirstBit + i) / 8] |= static_cast<char>(1 << (kFirstBit + i) % 8);
+    } else {
+      WriteAsBinary(batch.columns[i], row, out);
+    }
+  }
+}
+
+void WritePrepared(uint32_t id, size_t columns, size_t parameters, std::string& out) {
+  AppendBytesOf(id, out += '\0');
+  AppendBytesOf(static_cast<uint16_t>(columns), out);
+  AppendBytesOf(static_cast<uint16_t>(parameters), out);
+  out.append(3, '\0');  // a filler, and no warnings
 }
 
 }  // namespace trawl::fe::mysql

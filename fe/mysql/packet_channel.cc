@@ -1,8 +1,5 @@
 #include "fe/mysql/packet_channel.h"
 
-#include <poll.h>
-#include <sys/socket.h>
-
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -16,20 +13,10 @@ using Clock = std::chrono::steady_clock;
 
 bool PacketChannel::ReadInto(std::string& out, size_t count, Clock::time_point deadline) {
   while (count > 0) {
-    if (input_read_ == input_.size()) {
-      const auto patience = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
-      pollfd readable{socket_, POLLIN, 0};
-      std::array<char, 65536> bytes;
-      if (poll(&readable, 1, static_cast<int>(std::clamp<int64_t>(patience, 0, INT32_MAX))) == 0) return false;
-      const ssize_t received = recv(socket_, bytes.data(), bytes.size(), MSG_DONTWAIT);
-      if (received < 0 && (errno == EINTR || errno == EAGAIN)) continue;
-      if (received <= 0) return false;
-      input_.assign(bytes.data(), received);
-      input_read_ = 0;
-    }
-    const size_t taken = std::min(count, input_.size() - input_read_);
-    out.append(input_, std::exchange(input_read_, input_read_ + taken), taken);
-    count -= taken;
+    const std::string_view bytes = stream_.Read(count, deadline);
+    if (bytes.empty()) return false;
+    out += bytes;
+    count -= bytes.size();
   }
   return true;
 }
@@ -63,15 +50,9 @@ void PacketChannel::Frame(size_t start) {
 
 void PacketChannel::Flush() {
   ++flushes_;
-  for (std::string_view rest = output_; !rest.empty();) {
-    const ssize_t sent = send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
-    if (sent < 0 && errno != EINTR) Fail(ErrorCode::kCancelled, "The client has gone");
-    rest.remove_prefix(std::max<ssize_t>(sent, 0));
-  }
+  stream_.Write(output_);
   output_.clear();
 }
-
-void PacketChannel::Close() const { shutdown(socket_, SHUT_RDWR); }
 
 bool PacketChannel::RewindTo(const Mark& mark) {
   if (mark.flushes != flushes_) return false;

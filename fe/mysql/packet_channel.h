@@ -5,12 +5,16 @@
 #include <string>
 #include <string_view>
 
+#include "core/net/socket_stream.h"
+
 namespace trawl::fe::mysql {
 
 // MySQL's framing over a blocking socket, buffered both ways. For one thread. The socket outlives it.
 class PacketChannel {
  public:
-  explicit PacketChannel(int socket) : socket_(socket) {}
+  explicit PacketChannel(int socket) : stream_(socket) {}
+
+  SocketStream& stream() { return stream_; }
 
   // Nothing if the client has closed the connection, or was silent for `timeout`. Fails on a packet past `max_bytes`.
   std::optional<std::string> Read(size_t max_bytes, std::chrono::seconds timeout);
@@ -30,9 +34,6 @@ class PacketChannel {
   }
   void Flush();
 
-  // Nothing more can be sent or read.
-  void Close() const;
-
   // A place in the output, which can be gone back to until the next flush.
   struct Mark {
     size_t flushes;
@@ -50,9 +51,7 @@ class PacketChannel {
   bool ReadInto(std::string& out, size_t count, std::chrono::steady_clock::time_point deadline);
   void Frame(size_t start);
 
-  const int socket_;
-  std::string input_;  // clients may send several commands before they read
-  size_t input_read_ = 0;
+  SocketStream stream_;
   std::string output_;
   size_t flushes_ = 0;
   uint8_t sequence_ = 0;

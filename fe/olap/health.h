@@ -12,6 +12,10 @@ struct Health {
     kRed,     // something cannot
   };
 
+  std::string_view colour() const {
+    return status == Status::kGreen ? "green" : status == Status::kYellow ? "yellow" : "red";
+  }
+
   Status status = Status::kGreen;
   std::vector<std::string> reasons;  // the gravest first
 };

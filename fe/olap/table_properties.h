@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/olap/schema.h"
-#include "fe/sql/ast.h"
+#include "fe/sql/command_ast.h"
 
 namespace trawl::fe {
 

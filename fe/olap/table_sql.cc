@@ -11,30 +11,27 @@ namespace trawl::fe {
 namespace {
 
 std::string ColumnSql(const olap::Schema& schema, const olap::TableColumn& column) {
-  std::string sql = fmt::format("{} {}", QuoteIdentifier(column.def.name), column.def.TypeName());
+  std::string sql = fmt::format("{} {}", QuoteIdentifier(column.def.name), column.def.MySqlTypeName());
   if (schema.model == olap::KeyModel::kAggregate && !schema.IsKey(column.id))
     sql += fmt::format(" {}", olap::kMergeNames.at(static_cast<size_t>(column.merge)));
   sql += column.def.nullable ? " NULL" : " NOT NULL";
   if (column.defaults_to_now) sql += " DEFAULT CURRENT_TIMESTAMP";
-  if (!column.default_value.is_null())
-    sql += " DEFAULT " + QuoteString(ToText(column.default_value, column.def.type), '"');
+  if (!column.default_value.is_null()) sql += " DEFAULT " + QuoteString(ToText(column.default_value, column.def.type));
   return sql + CommentSql(column.def.comment);
 }
 
 std::string IndexSql(const olap::Schema& schema, const olap::IndexDef& index) {
-  return fmt::format("INDEX {} ({}){}{}", QuoteIdentifier(index.name), ColumnListSql(schema, index.columns),
+  return fmt::format("KEY {} ({}){}{}", QuoteIdentifier(index.name), ColumnListSql(schema, index.columns),
                      index.included.empty() ? "" : fmt::format(" INCLUDE ({})", ColumnListSql(schema, index.included)),
                      CommentSql(index.comment));
 }
 
 std::string PartitionsSql(const OlapTableDef& table) {
   const auto one = [&](const PartitionPtr& partition) {
-    return fmt::format("\n  PARTITION {} VALUES {}", QuoteIdentifier(partition->name),
-                       RangeSql(partition->range, table));
+    return fmt::format("PARTITION {} VALUES {}", QuoteIdentifier(partition->name), RangeSql(partition->range, table));
   };
-  return fmt::format("\nPARTITION BY RANGE({}) ({}\n)",
-                     ColumnListSql(*table.schema, table.distribution.partition_columns),
-                     JoinWith(table.partitions, ",", one));
+  return fmt::format(" PARTITION BY RANGE({}) ({})", ColumnListSql(*table.schema, table.distribution.partition_columns),
+                     JoinWith(table.partitions, ", ", one));
 }
 
 }  // namespace
@@ -50,23 +47,25 @@ std::string CreateTableSql(const std::string& name, const std::string& comment, 
   const std::string key = ColumnListSql(schema, schema.key);
   std::vector<std::string> elements;
   for (const olap::TableColumn& column : schema.columns) elements.push_back(ColumnSql(schema, column));
-  if (!schema.KeyComesFirst() && schema.has_unique_key()) elements.push_back(fmt::format("PRIMARY KEY ({})", key));
+  const bool key_is_a_constraint = schema.model == olap::KeyModel::kPrimary;
+  if (key_is_a_constraint) elements.push_back(fmt::format("PRIMARY KEY ({})", key));
   for (const olap::IndexDef& index : schema.indexes) elements.push_back(IndexSql(schema, index));
 
   std::string sql =
       fmt::format("CREATE TABLE {} (\n  {}\n) ENGINE=OLAP", QuoteIdentifier(name), fmt::join(elements, ",\n  "));
-  if (!key.empty() && schema.KeyComesFirst())
-    sql += fmt::format("\n{} KEY({})", olap::kKeyModelNames.at(static_cast<size_t>(schema.model)), key);
+  // SQLAlchemy warns of any line after the one that closes the columns.
+  if (!key.empty() && schema.KeyComesFirst() && !key_is_a_constraint)
+    sql += fmt::format(" {} KEY({})", olap::kKeyModelNames.at(static_cast<size_t>(schema.model)), key);
   sql += CommentSql(comment);
   if (!table.distribution.partition_columns.empty()) sql += PartitionsSql(table);
   const std::string bucket_key = ColumnListSql(schema, table.distribution.bucket_columns);
-  sql += fmt::format("\nDISTRIBUTED BY {} BUCKETS {}",
+  sql += fmt::format(" DISTRIBUTED BY {} BUCKETS {}",
                      bucket_key.empty() ? "RANDOM" : fmt::format("HASH({})", bucket_key), table.buckets);
-  if (!schema.KeyComesFirst() && !schema.has_unique_key()) sql += fmt::format("\nORDER BY({})", key);
-  sql += "\nPROPERTIES (";
+  if (!schema.KeyComesFirst() && !schema.has_unique_key()) sql += fmt::format(" ORDER BY({})", key);
+  sql += " PROPERTIES (";
   if (!table.colocation_group.empty())
-    sql += fmt::format("\n  \"colocate_with\" = {},", QuoteString(table.colocation_group, '"'));
-  return sql + fmt::format("\n  \"compression\" = \"{}\",\n  \"replication_num\" = \"{}\"\n)",
+    sql += fmt::format("\"colocate_with\" = {}, ", QuoteString(table.colocation_group, '"'));
+  return sql + fmt::format("\"compression\" = \"{}\", \"replication_num\" = \"{}\")",
                            kCompressionNames.at(static_cast<size_t>(schema.compression)), table.replicas);
 }
 

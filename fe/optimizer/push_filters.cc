@@ -124,6 +124,12 @@ NodePtr Push(NodePtr node, const ExprList& conjuncts, const logical::Columns& co
     scan->conjuncts = WithoutRepeats(SplitConjuncts(MakeAnd(scan->conjuncts)));
     return node;
   }
+  if (auto* values = node->As<logical::Values>(); values != nullptr && values->make_rows) {
+    const auto position = [&](size_t id) { return std::ranges::find(values->outputs, id) - values->outputs.begin(); };
+    ExprList tests;
+    for (const ExprPtr& conjunct : conjuncts) tests.push_back(RenumberColumns(conjunct, position));
+    values->rows = std::exchange(values->make_rows, nullptr)(tests);
+  }
   if (auto* join = node->As<logical::Join>()) return PushIntoJoin(std::move(node), *join, conjuncts, columns);
   if (const auto* all = node->As<logical::Union>()) {
     for (NodePtr& input : node->inputs) {

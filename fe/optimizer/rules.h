@@ -20,6 +20,7 @@ void FilterShared(logical::Plan& plan);
 void InferFilters(logical::Plan& plan);
 
 // Moves each conjunct as far down as it can go, which is into the scan if nothing is in the way.
+// System tables then make their rows.
 void PushFilters(logical::Plan& plan);
 // Turns aggregates with DISTINCT into two plain ones: the first groups by the distinct values too.
 void SplitDistinct(logical::Plan& plan);

@@ -28,10 +28,10 @@ void SendFile(const std::string& name, ResultWriter& client, Stream& leader) {
 
 }  // namespace
 
-LeaderClient::LeaderClient(Frontends& frontends, CatalogStore& catalog)
+LeaderClient::LeaderClient(Frontends& frontends, CatalogStore& catalog, const Security& security)
     : frontends_(frontends),
       catalog_(catalog),
-      channels_(std::make_unique<rpc::Channels>()),
+      channels_(std::make_unique<rpc::Channels>(security)),
       watch_(std::chrono::milliseconds(300), [this] { CancelCallsToDeposed(); }) {}
 
 LeaderClient::~LeaderClient() = default;
@@ -90,6 +90,7 @@ void LeaderClient::Call(const wire::Forwarded& request, QueryState& query, Sessi
   const std::optional<Election::Leader> leader = frontends_.Leader();
   if (!leader) FailNotLeader();
   const auto context = std::make_shared<grpc::ClientContext>();
+  channels_->Authorize(*context);
   {
     const std::lock_guard lock(mutex_);
     calls_.emplace_back(leader->term, context);
@@ -108,8 +109,9 @@ void LeaderClient::Call(const wire::Forwarded& request, QueryState& query, Sessi
       stream->Read(&reply);
     });
   }
-  if (!reply.has_outcome()) context->TryCancel();
-  stream->Finish();
+  if (was_ready && !reply.has_outcome()) context->TryCancel();
+  const grpc::Status status = stream->Finish();
+  if (status.error_code() == grpc::UNAUTHENTICATED) throw Error(ErrorCode::kOther, status.error_message());
   upload.Rethrow();
 
   if (!was_ready) query.ThrowIfAborted();

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "core/net/security.h"
 #include "fe/cluster/frontends.h"
 #include "fe/session/load_headers.h"
 #include "fe/session/result_writer.h"
@@ -25,7 +26,7 @@ using StatementSource = std::variant<std::string_view, const HttpLoad*>;
 // Has the leader make changes, whichever frontend that is. Thread-safe. What it is given outlives it.
 class LeaderClient {
  public:
-  LeaderClient(Frontends& frontends, CatalogStore& catalog);
+  LeaderClient(Frontends& frontends, CatalogStore& catalog, const Security& security);
   ~LeaderClient();
 
   // Calls `here` if this frontend leads, and otherwise `there`. While either fails with kNotLeader, it waits some

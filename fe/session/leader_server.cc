@@ -3,6 +3,7 @@
 #include <grpcpp/server_builder.h>
 
 #include "core/column/wire.h"
+#include "core/net/grpc_security.h"
 #include "fe/session/session.h"
 #include "fe/session/session_image.h"
 #include "proto/leader.grpc.pb.h"
@@ -17,8 +18,6 @@ class Follower final : public ResultWriter {
  public:
   Follower(Stream& stream, wire::LeaderReply::Outcome& outcome) : stream_(stream), outcome_(outcome) {}
 
-  void Begin(const std::vector<ColumnDef>&) override {}
-  void Add(const Batch&) override {}
   bool Retract() override { return !has_read_file_; }
   void Wrote(const olap::WriteReport& report) override { outcome_.set_report(EncodeBatch(report.ToBatch())); }
 
@@ -45,20 +44,24 @@ class Follower final : public ResultWriter {
 
 class LeaderServer::Service final : public wire::LeaderService::Service {
  public:
-  Service(const Address& address, const Services& services) : services_(services) {
+  Service(const Address& address, const Security& security, const Services& services)
+      : security_(security), services_(services) {
     grpc::ServerBuilder builder;
-    builder.AddListeningPort(address.ToString(), grpc::InsecureServerCredentials());
-    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    builder.SetMaxReceiveMessageSize(INT32_MAX);
+
     builder.RegisterService(this);
-    server_ = builder.BuildAndStart();
-    if (!server_) Fail(ErrorCode::kOther, "cannot listen on {}; set another rpc_port", address.ToString());
+    server_ = StartServer(builder, address, "rpc_port", security);
   }
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
   ~Service() override { server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1)); }
 
   grpc::Status Forward(grpc::ServerContext* context, Stream* stream) override {
+    try {
+      RequirePass(security_, *context);
+    } catch (const Error& error) {
+      return {grpc::UNAUTHENTICATED, error.what()};
+    }
+
     wire::LeaderReply reply;
     reply.set_is_ready(true);
     wire::Forwarded request;
@@ -99,12 +102,13 @@ class LeaderServer::Service final : public wire::LeaderService::Service {
     WriteImage(session.state(), after);
   }
 
+  const Security& security_;
   const Services& services_;
   std::unique_ptr<grpc::Server> server_;
 };
 
-LeaderServer::LeaderServer(const Address& address, const Services& services)
-    : service_(std::make_unique<Service>(address, services)) {}
+LeaderServer::LeaderServer(const Address& address, const Security& security, const Services& services)
+    : service_(std::make_unique<Service>(address, security, services)) {}
 
 LeaderServer::~LeaderServer() = default;
 

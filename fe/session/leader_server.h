@@ -4,11 +4,11 @@
 
 namespace trawl::fe {
 
-// Runs what followers forward, each call on a thread of its own, until destroyed. `services` outlives it.
+// Runs what followers forward, each call on a thread of its own, until destroyed. What it is given outlives it.
 class LeaderServer {
  public:
   // Fails if it cannot listen.
-  LeaderServer(const Address& address, const Services& services);
+  LeaderServer(const Address& address, const Security& security, const Services& services);
   // Stops the statements that are running.
   ~LeaderServer();
 

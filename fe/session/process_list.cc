@@ -31,12 +31,17 @@ uint64_t ProcessList::Add(Peer peer) {
   return next_id_++;
 }
 
+void ProcessList::SetAccount(uint64_t id, AccountKey account) {
+  const std::lock_guard lock(mutex_);
+  processes_.at(id).account = std::move(account);
+}
+
 void ProcessList::Remove(uint64_t id) {
   const std::lock_guard lock(mutex_);
   processes_.erase(id);
 }
 
-void ProcessList::BeginStatement(uint64_t id, std::string statement, std::chrono::seconds timeout) {
+void ProcessList::BeginStatement(uint64_t id, std::string statement, std::chrono::milliseconds timeout) {
   const std::lock_guard lock(mutex_);
   Process& process = processes_.at(id);
   process.statement = std::move(statement);
@@ -46,6 +51,7 @@ void ProcessList::BeginStatement(uint64_t id, std::string statement, std::chrono
 
 void ProcessList::SetQuery(uint64_t id, std::shared_ptr<QueryState> query) {
   const std::lock_guard lock(mutex_);
+  processes_.at(id).execution = nullptr;
   const std::shared_ptr<QueryState> last = std::exchange(processes_.at(id).query, std::move(query));
   if (last && last->is_aborted() && last->reason().code() == ErrorCode::kCancelled) last->ThrowIfAborted();
 }
@@ -53,23 +59,37 @@ void ProcessList::SetQuery(uint64_t id, std::shared_ptr<QueryState> query) {
 void ProcessList::SetQueued(uint64_t id, bool is_queued) {
   const std::lock_guard lock(mutex_);
   processes_.at(id).is_queued = is_queued;
+  processes_.at(id).uses_tables = true;
 }
 
-void ProcessList::EndStatement(uint64_t id, std::string database) {
+void ProcessList::SetExecution(uint64_t id, std::shared_ptr<const Execution> execution) {
+  const std::lock_guard lock(mutex_);
+  processes_.at(id).execution.swap(execution);
+}
+
+ProcessList::Process ProcessList::EndStatement(uint64_t id, std::string database) {
   const std::lock_guard lock(mutex_);
   Process& process = processes_.at(id);
-  process = {std::move(process.peer), std::move(database)};
+  Process ended = std::move(process);
+  process = {ended.peer, ended.account, std::move(database)};
+  return ended;
 }
 
-void ProcessList::Kill(uint64_t id, bool only_query) {
+void ProcessList::Kill(uint64_t id, bool only_query, const std::function<bool(const AccountKey&)>& may) {
   const std::lock_guard lock(mutex_);
   if (!processes_.contains(id)) Fail(ErrorCode::kUnknownConnection, "Unknown thread id: {}", id);
+  if (!may(processes_[id].account)) Fail(ErrorCode::kKillDenied, "You are not owner of thread {}", id);
   Stop(processes_[id], only_query);
 }
 
 std::map<uint64_t, ProcessList::Process> ProcessList::Snapshot() const {
   const std::lock_guard lock(mutex_);
   return processes_;
+}
+
+std::string ProcessList::QueryIdOf(uint64_t id) const {
+  const std::lock_guard lock(mutex_);
+  return processes_.at(id).query ? processes_.at(id).query->id() : "";
 }
 
 void ProcessList::Supervise() {

@@ -6,7 +6,10 @@
 namespace trawl::fe {
 
 void WriteImage(const SessionState& session, wire::SessionImage& image) {
-  image.set_user(session.user);
+  image.set_user(session.account.name.user);
+  image.set_account_host(session.account.name.host);
+  image.set_account_id(session.account.id);
+  image.set_client_host(session.client_host);
   image.set_catalog(session.catalog);
   image.set_database(session.database);
   image.set_has_begun(session.has_begun);
@@ -23,7 +26,10 @@ void WriteImage(const SessionState& session, wire::SessionImage& image) {
 }
 
 void ReadImage(const wire::SessionImage& image, SessionState& session) {
-  session = {session.id, image.user(), image.catalog(), image.database(), {}, image.has_begun(), image.has_written()};
+  session = {session.id,          {{image.user(), image.account_host()}, image.account_id()},
+             image.client_host(), image.catalog(),
+             image.database(),    {},
+             image.has_begun(),   image.has_written()};
   for (const wire::SessionImage::Variable& variable : image.variables()) {
     const ExprPtr literal = MakeLiteral(Type::Unpack(variable.type()), Value::FromBytes(variable.value()));
     variable.is_users() ? session.variables.SetUser(variable.name(), literal)

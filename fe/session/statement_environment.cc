@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "fe/olap/olap_table.h"
 #include "fe/optimizer/rules.h"
+#include "fe/session/listings/system_tables.h"
 #include "fe/sql/parser.h"
 
 namespace trawl::fe {
@@ -16,11 +17,12 @@ SessionFacts FactsOf(const SessionState& session) {
   const auto now = std::chrono::time_point_cast<std::chrono::microseconds>(std::chrono::system_clock::now());
   return {session.catalog.empty() ? std::string(kDefaultCatalog) : session.catalog,
           session.database,
-          session.user,
+          fmt::format("{}@{}", session.account.name.user, session.client_host),
           session.variables.Text("version"),
           session.variables.Text("time_zone"),
           session.id,
-          now.time_since_epoch().count()};
+          now.time_since_epoch().count(),
+          fmt::format("{}@{}", session.account.name.user, session.account.name.host)};
 }
 
 std::string NewQueryId() { return fmt::format("trawl-{:016x}", RandomBits()); }
@@ -81,22 +83,14 @@ const Snapshot& StatementEnvironment::snapshot() {
 }
 
 std::optional<SystemTable> StatementEnvironment::FindSystemTable(const sql::Name& name) {
-  if (name.size() != 2 || !EqualsIgnoringCase(name[0], "information_schema") ||
-      !EqualsIgnoringCase(name[1], "column_cache"))
-    return std::nullopt;
-  std::vector<ColumnDef> columns = rpc::CacheColumns();
-  columns.insert(columns.begin(), {"backend_id", kBigInt});
-  BatchBuilder rows(TypesOf(columns));
-  for (const Backend& backend : backends()) {
-    Batch held = services_.backends.DescribeCache(backend.control_address());
-    held.columns.insert(held.columns.begin(), Column::Constant(kBigInt, Value::Integer(backend.id), held.rows));
-    rows.Append(held);
-  }
-  return SystemTable{std::move(columns), rows.Finish()};
+  const TableName named = session_.TableNamed(name);
+  if (named.database != kSystemDatabase) return std::nullopt;
+  return OpenSystemTable(named, services_, session_, *this);
 }
 
 std::optional<View> StatementEnvironment::FindView(const sql::Name& name) {
   const TableName named = session_.TableNamed(name);
+  Access(snapshot(), session_).Require(privilege::kSelect, named);
   if (!named.catalog.empty()) return std::nullopt;
   const std::optional<ViewDef>& view = snapshot().Table(named.database, named.table)->view;
   if (!view) return std::nullopt;
@@ -117,7 +111,21 @@ void StatementEnvironment::RunPart(logical::Plan& plan, const std::function<void
   query_->OnAbort([whole = query_.get(), running = std::weak_ptr(part)] {
     if (const std::shared_ptr<QueryState> state = running.lock()) state->Abort(whole->reason());
   });
-  services_.coordinator.Run(Finish(plan, nullptr), part, consume);
+  Profiles unused;
+  services_.coordinator.Run(Finish(plan, nullptr), part, consume, unused);
+}
+
+std::shared_ptr<Execution> StatementEnvironment::Run(DistributedPlan plan,
+                                                     const std::function<void(const Batch&)>& consume,
+                                                     const Coordinator::Feeder& feed) const {
+  auto execution = std::make_shared<Execution>(std::move(plan));
+  services_.processes.SetExecution(session_.id, execution);
+  const auto count = [&](const Batch& batch) {
+    consume(batch);
+    execution->rows += static_cast<int64_t>(batch.rows);
+  };
+  services_.coordinator.Run(execution->plan, query_, count, execution->profiles, feed);
+  return execution;
 }
 
 DistributedPlan StatementEnvironment::Finish(logical::Plan& plan, std::shared_ptr<const olap::Write> write) const {
@@ -134,6 +142,7 @@ DistributedPlan StatementEnvironment::Finish(logical::Plan& plan, std::shared_pt
 std::shared_ptr<const Table> StatementEnvironment::OpenTable(const sql::Name& name) {
   const Variables& variables = session_.variables;
   const TableName named = session_.TableNamed(name);
+  Access(snapshot(), session_).Require(privilege::kSelect, named);
   if (OlapTablePtr table = snapshot().FindOlapTable(named)) return OpenOlap(named.table, std::move(table));
   const ReadSettings settings{facts_.time_zone,
                               may_push_down_ && variables.Number("enable_es_pushdown") != 0,

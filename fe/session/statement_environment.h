@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fe/binder/environment.h"
+#include "fe/session/access.h"
 #include "fe/session/services.h"
 #include "fe/session/session_state.h"
 #include "fe/session/table_opener.h"
@@ -25,6 +26,8 @@ class StatementEnvironment final : public Environment {
 
   const std::shared_ptr<QueryState>& query() const { return query_; }
   const TableOpener& tables() const { return tables_; }
+  // By the catalog as this frontend has it now.
+  Access access() const { return {*services_.catalog.snapshot(), session_}; }
   // The frontend's, from before the attempt has seen anything.
   Term term() const { return term_; }
   // Waits for a place among the running queries, unless it has one. That must come before it takes any lock.
@@ -37,6 +40,9 @@ class StatementEnvironment final : public Environment {
   // Optimizes the plan, and cuts it into fragments. That may run the small sides of its joins.
   DistributedPlan Distribute(logical::Plan& plan, std::shared_ptr<const olap::Write> write = nullptr) const;
 
+  // Others can see the plan meanwhile, and after.
+  std::shared_ptr<Execution> Run(DistributedPlan plan, const std::function<void(const Batch&)>& consume,
+                                 const Coordinator::Feeder& feed = nullptr) const;
   // For a plan that is only to be shown.
   void RunNothing() { is_only_shown_ = true; }
 

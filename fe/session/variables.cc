@@ -82,6 +82,8 @@ const std::map<std::string, Definition>& Definitions() {
       {"join_distribution", {MakeString("auto"), OneOf<kJoinDistributions>}},
       {"runtime_filters", {MakeString("auto"), OneOf<kRuntimeFilterUses>}},
       {"query_timeout", {MakeInteger(0), Count}},
+      {"max_execution_time", {MakeInteger(0), Count}},
+      {"transaction_read_only", {MakeBoolean(false), Switch}},
       {"query_mem_limit", {MakeInteger(int64_t{8} << 30), Count}},
       {"sql_select_limit", {MakeNumber("18446744073709551615"), Count}},
       {"time_zone", {MakeString("UTC"), Zone}},
@@ -97,29 +99,51 @@ const std::map<std::string, Definition>& Definitions() {
       {"collation_connection", {MakeString("utf8mb4_bin"), AnyText}},
       {"collation_database", {MakeString("utf8mb4_bin"), nullptr}},
       {"collation_server", {MakeString("utf8mb4_bin"), nullptr}},
+      {"default_storage_engine", {MakeString("OLAP"), nullptr}},
+      {"foreign_key_checks", {MakeBoolean(true), Switch}},
+      {"group_concat_max_len", {MakeInteger(int64_t{1} << 30), Count}},
       {"init_connect", {MakeString(""), nullptr}},
       {"interactive_timeout", {MakeInteger(28'800), Count}},
       {"license", {MakeString(""), nullptr}},
       {"local_infile", {MakeBoolean(true), nullptr}},
+      {"lower_case_file_system", {MakeBoolean(false), nullptr}},
       {"lower_case_table_names", {MakeInteger(0), nullptr}},
       {"max_allowed_packet", {MakeInteger(kMaxPacketBytes), nullptr}},
       {"max_join_size", {MakeInteger(INT64_MAX), Count}},
+      {"net_buffer_length", {MakeInteger(16'384), nullptr}},
       {"net_read_timeout", {MakeInteger(30), Count}},
       {"net_write_timeout", {MakeInteger(60), Count}},
+      {"partial_revokes", {MakeBoolean(false), nullptr}},
       {"performance_schema", {MakeBoolean(false), nullptr}},
+      {"protocol_version", {MakeInteger(10), nullptr}},
+      {"query_cache_size", {MakeInteger(0), nullptr}},
+      {"query_cache_type", {MakeString("OFF"), nullptr}},
+      {"read_only", {MakeBoolean(false), nullptr}},
+      {"sql_auto_is_null", {MakeBoolean(false), Switch}},
       {"sql_mode", {MakeString("ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES"), SqlMode}},
+      {"sql_notes", {MakeBoolean(true), Switch}},
+      {"sql_quote_show_create", {MakeBoolean(true), Switch}},
       {"sql_safe_updates", {MakeBoolean(false), Switch}},
       {"system_time_zone", {MakeString("UTC"), nullptr}},
       {"transaction_isolation", {MakeString("REPEATABLE-READ"), AnyText}},
-      {"transaction_read_only", {MakeBoolean(false), Switch}},
+      {"unique_checks", {MakeBoolean(true), Switch}},
       {"version", {MakeString(ServerVersionText()), nullptr}},
       {"version_comment", {MakeString("Trawl"), nullptr}},
+      {"version_compile_os", {MakeString("Linux"), nullptr}},
+      // These tune StarRocks or Doris, whose users' scripts set them.
+      {"enable_profile", {MakeBoolean(true), Switch}},
+      {"parallel_fragment_exec_instance_num", {MakeInteger(1), Count}},
+      {"pipeline_dop", {MakeInteger(0), Count}},
   };
   return kDefinitions;
 }
 
+const std::map<std::string, std::string> kOtherNames = {{"exec_mem_limit", "query_mem_limit"},
+                                                        {"tx_isolation", "transaction_isolation"},
+                                                        {"tx_read_only", "transaction_read_only"}};
+
 const std::pair<const std::string, Definition>& Find(const std::string& name) {
-  const auto found = Definitions().find(name.starts_with("tx_") ? "transaction_" + name.substr(3) : name);
+  const auto found = Definitions().find(kOtherNames.contains(name) ? kOtherNames.at(name) : name);
   if (found != Definitions().end()) return *found;
   std::vector<std::string> names;
   for (const auto& [known, definition] : Definitions()) names.push_back(known);
@@ -131,6 +155,8 @@ const std::pair<const std::string, Definition>& Find(const std::string& name) {
 std::string ServerVersionText() { return fmt::format("8.0.33-Trawl-{}", kVersion); }
 
 ExprPtr Variables::Get(const std::string& name) const {
+  if (constexpr std::string_view kGlobal = "global."; name.starts_with(kGlobal))
+    return Find(name.substr(kGlobal.size())).second.initial;
   const auto& [own_name, definition] = Find(name);
   const auto changed = changed_.find(own_name);
   return changed != changed_.end() ? changed->second : definition.initial;
@@ -159,6 +185,7 @@ std::map<std::string, std::string> Variables::AllAsText() const {
                 : value->value.integer() != 0 ? "ON"
                                               : "OFF";
   }
+  for (const auto& [other, name] : kOtherNames) all[other] = all.at(name);
   return all;
 }
 

@@ -3,14 +3,13 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "core/column/type.h"
 
 namespace trawl::sql {
 
-// What a statement says, before any name in it has been looked up.
+// What a query says, before any name in it has been looked up.
 
 // Its dotted parts: [catalog.][database.]table, or [table.]column.
 using Name = std::vector<std::string>;
@@ -141,117 +140,5 @@ struct SetOperation {
   Kind kind;
   std::vector<Select> operands;
 };
-
-struct Explain {
-  Select select;
-  bool analyzes = false;
-};
-
-using Properties = std::vector<std::pair<std::string, std::string>>;
-
-struct CreateDatabase {
-  Name name;
-  bool if_not_exists;
-};
-
-struct CreateEsTable {
-  Name name;
-  bool if_not_exists;
-  std::vector<ColumnDef> columns;
-  std::string comment;
-  Properties properties;
-};
-
-struct CreateView {
-  bool replaces;
-  bool if_not_exists;
-  Name name;
-  std::vector<std::string> columns;
-  Select select;
-  std::string text;  // of the SELECT
-};
-
-struct CreateCatalog {
-  std::string name;
-  bool if_not_exists;
-  std::string comment;
-  Properties properties;
-};
-
-enum class ObjectKind : uint8_t { kCatalog, kDatabase, kTable, kView };
-
-struct Drop {
-  ObjectKind kind;
-  Name name;
-  bool if_exists;
-};
-
-struct AlterProperties {
-  ObjectKind kind;
-  Name name;
-  Properties properties;
-};
-
-struct AlterNodes {
-  enum class Action : uint8_t { kAddBackend, kDropBackend, kDecommission, kCancelDecommission, kDropFrontend };
-
-  Action action;
-  std::vector<std::string> addresses;
-};
-
-struct CreateImage {};
-
-// USE, SWITCH and SET CATALOG.
-struct Use {
-  ObjectKind kind;
-  Name name;
-};
-
-struct Assignment {
-  std::string variable;
-  bool is_user_variable = false;
-  std::optional<Expr> value;  // none for DEFAULT
-};
-
-struct Set {
-  std::vector<Assignment> assignments;
-};
-
-struct Show {
-  enum class Subject : uint8_t {
-    kBackends,
-    kCatalogs,
-    kColumns,
-    kCreateCatalog,
-    kCreateTable,
-    kDatabases,
-    kFrontends,
-    kFunctions,
-    kHealth,
-    kIndexes,
-    kPartitions,
-    kProcessList,
-    kTables,
-    kTableStatus,
-    kTablets,
-    kVariables,
-    kWarnings,
-  };
-
-  Subject subject = Subject::kBackends;
-  bool is_full = false;
-  Name name;
-  std::vector<std::string> partitions;
-  std::optional<std::string> like;
-  Select clauses;  // its WHERE, ORDER BY and LIMIT
-};
-
-struct Kill {
-  uint64_t connection;
-  bool only_query;
-};
-
-// Each statement commits by itself, so these only keep track of what a ROLLBACK could not undo.
-enum class TransactionControl : uint8_t { kBegin, kCommit, kRollback };
 
 }  // namespace trawl::sql

@@ -65,12 +65,19 @@ Statement ParseCreate(TokenCursor& in);
 Statement ParseDrop(TokenCursor& in);
 Statement ParseAlter(TokenCursor& in);
 AlterNodes ParseNodes(TokenCursor& in, AlterNodes::Action action);
+Show ParseShow(TokenCursor& in);
 RenameTables ParseRename(TokenCursor& in);
 Insert ParseInsert(TokenCursor& in);
 Insert ParseTruncate(TokenCursor& in);
 Modify ParseUpdate(TokenCursor& in);
 Modify ParseDelete(TokenCursor& in);
 Load ParseLoad(TokenCursor& in);
+
+AccountName ParseAccountName(TokenCursor& in);
+// These begin after USER, after SET PASSWORD, and after GRANT or REVOKE.
+ChangeAccounts ParseUsers(TokenCursor& in, ChangeAccounts::Action action);
+ChangeAccounts ParseSetPassword(TokenCursor& in);
+Grant ParseGrant(TokenCursor& in, bool revokes);
 
 // Each begins after TABLE or INDEX, and the first after the name too.
 Statement ParseAlterTable(TokenCursor& in, Name name);

@@ -17,7 +17,7 @@ bool IsWordCharacter(char c) {
 bool MayHoldSecret(std::string_view sql) {
   const std::string lower = ToLower(sql);
   constexpr auto kSigns =
-      std::to_array<std::string_view>({"properties", "password", "secret", "_key", "token", "alter"});
+      std::to_array<std::string_view>({"properties", "password", "identif", "secret", "_key", "token", "alter"});
   return std::ranges::any_of(kSigns, [&](std::string_view sign) { return lower.find(sign) != std::string::npos; });
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <variant>
 
 #include "core/load/text_format.h"
 #include "core/olap/schema.h"
-#include "fe/sql/ast.h"
+#include "fe/sql/command_ast.h"
 
 namespace trawl::sql {
 

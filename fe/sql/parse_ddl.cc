@@ -63,22 +63,25 @@ std::string ParseComment(TokenCursor& in) {
 }
 
 Statement ParseCreate(TokenCursor& in) {
+  if (in.Accept("USER")) return ParseUsers(in, ChangeAccounts::Action::kCreate);
   if (in.AcceptAny({"DATABASE", "SCHEMA"})) {
     const bool if_not_exists = in.Accept("IF NOT EXISTS");
     return CreateDatabase{in.ExpectName("a database name"), if_not_exists};
   }
   if (in.SeesAny({"UNIQUE INDEX", "FULLTEXT INDEX", "MATERIALIZED VIEW", "TEMPORARY TABLE"}))
     TokenCursor::FailUnsupported(ToUpper(fmt::format("CREATE {} {}", in.Peek().text, in.Peek(1).text)));
-  if (const bool replaces = in.Accept("OR REPLACE VIEW"); replaces || in.Accept("VIEW"))
-    return ParseCreateView(in, replaces);
+  const bool replaces = in.Accept("OR REPLACE");
+  if (in.AcceptAny({"VIEW", "SQL SECURITY INVOKER VIEW"})) return ParseCreateView(in, replaces);
+  if (replaces) in.FailExpecting("VIEW");
   if (in.AcceptAny({"INDEX", "LOCAL INDEX"})) return ParseCreateIndex(in);
   const bool is_external = in.Accept("EXTERNAL");
   if (in.Accept("CATALOG")) return ParseCreateCatalog(in);
-  if (!in.Accept("TABLE")) in.FailExpecting("DATABASE, TABLE, VIEW, INDEX or CATALOG");
+  if (!in.Accept("TABLE")) in.FailExpecting("DATABASE, TABLE, VIEW, INDEX, CATALOG or USER");
   return ParseCreateTable(in, is_external);
 }
 
 Statement ParseDrop(TokenCursor& in) {
+  if (in.Accept("USER")) return ParseUsers(in, ChangeAccounts::Action::kDrop);
   if (in.Accept("INDEX")) return ParseDropIndex(in);
   Drop drop{ObjectKind::kTable};
   if (in.AcceptAny({"DATABASE", "SCHEMA"})) {
@@ -88,7 +91,7 @@ Statement ParseDrop(TokenCursor& in) {
   } else if (in.Accept("VIEW")) {
     drop.kind = ObjectKind::kView;
   } else if (!in.Accept("TABLE")) {
-    in.FailExpecting("DATABASE, TABLE, VIEW, INDEX or CATALOG");
+    in.FailExpecting("DATABASE, TABLE, VIEW, INDEX, CATALOG or USER");
   }
   drop.if_exists = in.Accept("IF EXISTS");
   drop.name = drop.kind == ObjectKind::kCatalog ? Name{in.ExpectIdentifier("a name")} : in.ExpectName("a name");
@@ -97,9 +100,10 @@ Statement ParseDrop(TokenCursor& in) {
 }
 
 Statement ParseAlter(TokenCursor& in) {
+  if (in.Accept("USER")) return ParseUsers(in, ChangeAccounts::Action::kSetPassword);
   if (in.Accept("SYSTEM")) return ParseAlterSystem(in);
   const bool is_catalog = in.Accept("CATALOG");
-  if (!is_catalog && !in.Accept("TABLE")) in.FailExpecting("SYSTEM, TABLE or CATALOG");
+  if (!is_catalog && !in.Accept("TABLE")) in.FailExpecting("SYSTEM, TABLE, CATALOG or USER");
   Name name = is_catalog ? Name{in.ExpectIdentifier("a name")} : in.ExpectName("a name");
   if (!is_catalog && !in.Sees("SET")) return ParseAlterTable(in, std::move(name));
   in.Expect("SET");

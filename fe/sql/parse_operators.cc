@@ -43,8 +43,9 @@ Expr ParsePostfix(TokenCursor& in) {
       const bool unquotes = in.Take().text == "->>";
       operand = Call(unquotes ? "get_json_string" : "json_extract", std::move(operand),
                      MakeNode(Kind::kString, in.ExpectString("a JSON path")));
-    } else if (in.Sees("COLLATE")) {
-      TokenCursor::FailUnsupported("COLLATE; strings compare by their bytes");
+    } else if (in.Accept("COLLATE")) {
+      if (!ToLower(in.Take().text).ends_with("_bin"))
+        TokenCursor::FailUnsupported("this collation; strings compare by their bytes");
     } else {
       return operand;
     }

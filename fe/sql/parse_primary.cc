@@ -136,7 +136,8 @@ Expr ParseCall(TokenCursor& in) {
 Expr ParseVariable(TokenCursor& in) {
   if (in.Accept("@")) return MakeNode(Kind::kUserVariable, ToLower(in.Take().text));
   in.Expect("@@");
-  return MakeNode(Kind::kSystemVariable, ToLower(in.ExpectName("a variable").back()));
+  const std::string scope = in.Sees("GLOBAL .") ? "global." : "";
+  return MakeNode(Kind::kSystemVariable, scope + ToLower(in.ExpectName("a variable").back()));
 }
 
 std::optional<Expr> ParseLiteral(TokenCursor& in) {

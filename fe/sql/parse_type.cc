@@ -58,6 +58,7 @@ ColumnDef ParseScalarType(TokenCursor& in) {
     ApplySizes(in.List([&] { return in.ExpectCount("a size"); }), column);
     in.Expect(")");
   }
+  if (column.type.is_string() && in.AcceptAny({"CHARACTER SET", "CHARSET"})) in.Take();
   // The next wider integer holds every unsigned value.
   if (column.type.is_integer() && column.type != kLargeInt && in.Accept("UNSIGNED")) {
     column.type.id = static_cast<TypeId>(static_cast<int>(column.type.id) + 1);

@@ -55,59 +55,16 @@ Statement ParseSet(TokenCursor& in) {
     in.Take();
     return Use{ObjectKind::kCatalog, {in.Is(TokenKind::kString) ? in.Take().text : in.ExpectIdentifier("a catalog")}};
   }
+  if (in.Accept("PASSWORD")) return ParseSetPassword(in);
   Set set;
+  if (in.Accept("TRANSACTION")) {  // with no SESSION, it is for the next transaction alone
+    ParseTransactionCharacteristics(in, set);
+    return Set();
+  }
   do {
     ParseAssignment(in, set);
   } while (in.Accept(","));
   return set;
-}
-
-Show ParseShow(TokenCursor& in) {
-  using enum Show::Subject;
-  static const std::vector<std::pair<std::string_view, Show::Subject>> kSubjects = {{"BACKENDS", kBackends},
-                                                                                    {"CATALOGS", kCatalogs},
-                                                                                    {"COLUMNS", kColumns},
-                                                                                    {"FIELDS", kColumns},
-                                                                                    {"CREATE CATALOG", kCreateCatalog},
-                                                                                    {"CREATE TABLE", kCreateTable},
-                                                                                    {"CREATE VIEW", kCreateTable},
-                                                                                    {"DATABASES", kDatabases},
-                                                                                    {"SCHEMAS", kDatabases},
-                                                                                    {"FRONTENDS", kFrontends},
-                                                                                    {"FUNCTIONS", kFunctions},
-                                                                                    {"HEALTH", kHealth},
-                                                                                    {"INDEX", kIndexes},
-                                                                                    {"INDEXES", kIndexes},
-                                                                                    {"KEYS", kIndexes},
-                                                                                    {"PARTITIONS", kPartitions},
-                                                                                    {"PROCESSLIST", kProcessList},
-                                                                                    {"TABLET", kTablets},
-                                                                                    {"TABLETS", kTablets},
-                                                                                    {"TABLES", kTables},
-                                                                                    {"TABLE STATUS", kTableStatus},
-                                                                                    {"VARIABLES", kVariables},
-                                                                                    {"WARNINGS", kWarnings}};
-  Show show;
-  show.is_full = in.Accept("FULL");
-  in.AcceptAny({"SESSION", "GLOBAL"});
-  const auto found = std::ranges::find_if(kSubjects, [&](const auto& entry) { return in.Accept(entry.first); });
-  if (found == kSubjects.end()) {
-    in.FailExpecting("one of " + JoinWith(kSubjects, ", ", [](const auto& entry) { return entry.first; }));
-  }
-  show.subject = found->second;
-  const bool is_of_table =
-      show.subject == kColumns || show.subject == kIndexes || show.subject == kPartitions || show.subject == kTablets;
-  if (is_of_table && !in.SeesAny({"FROM", "IN"})) in.Expect("FROM");
-  if (show.subject == kCreateTable || show.subject == kCreateCatalog) show.name = in.ExpectName("a name");
-  while (in.AcceptAny({"FROM", "IN"})) {
-    const Name outer = in.ExpectName("a name");
-    show.name.insert(show.name.begin(), outer.begin(), outer.end());
-  }
-  if (show.subject == kTablets) show.partitions = ParsePartitionNames(in);
-  if (in.Accept("LIKE")) show.like = in.ExpectString("a pattern");
-  if (in.Accept("WHERE")) show.clauses.where = ParseExpr(in);
-  ParseOrderAndLimit(in, show.clauses);
-  return show;
 }
 
 Statement ParseExplain(TokenCursor& in) {
@@ -124,6 +81,7 @@ Statement ParseAny(TokenCursor& in) {
   if (in.Accept("DROP")) return ParseDrop(in);
   if (in.Accept("ALTER")) return ParseAlter(in);
   if (in.Accept("CANCEL DECOMMISSION BACKEND")) return ParseNodes(in, AlterNodes::Action::kCancelDecommission);
+  if (const bool revokes = in.Accept("REVOKE"); revokes || in.Accept("GRANT")) return ParseGrant(in, revokes);
   if (in.Accept("SET")) return ParseSet(in);
   if (in.Accept("SHOW")) return ParseShow(in);
   if (in.Accept("USE")) return Use{ObjectKind::kDatabase, in.ExpectName("a database")};
@@ -135,8 +93,8 @@ Statement ParseAny(TokenCursor& in) {
   using enum TransactionControl;
   const TransactionControl control = in.Sees("COMMIT") ? kCommit : in.Sees("ROLLBACK") ? kRollback : kBegin;
   if (in.AcceptAny({"BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK"})) {
-    in.AcceptAny({"WORK", "READ ONLY", "READ WRITE"});
-    return control;
+    in.AcceptAny({"WORK", "READ WRITE", "WITH CONSISTENT SNAPSHOT"});
+    return control == kBegin && in.Accept("READ ONLY") ? kBeginReadOnly : control;
   }
   if (in.AcceptAny({"INSERT", "REPLACE"})) return ParseInsert(in);
   if (in.Accept("UPDATE")) return ParseUpdate(in);

@@ -10,9 +10,12 @@
 namespace trawl::sql {
 namespace {
 
-// Those of MySQL's reserved words that could be mistaken for a name or an alias here.
-bool IsReserved(std::string_view word) {
-  static const std::set<std::string, std::less<>> kReserved = {
+bool IsReserved(std::string_view word) { return ReservedWords().contains(ToUpper(word)); }
+
+}  // namespace
+
+const std::set<std::string>& ReservedWords() {
+  static const std::set<std::string> kWords = {
       "ALL",     "AND",    "AS",     "ASC",           "BETWEEN",  "BY",      "CASE",
       "COLLATE", "CREATE", "CROSS",  "DESC",          "DISTINCT", "DIV",     "ELSE",
       "EXCEPT",  "EXISTS", "FALSE",  "FOR",           "FROM",     "FULL",    "GROUP",
@@ -21,10 +24,8 @@ bool IsReserved(std::string_view word) {
       "NULL",    "ON",     "OR",     "ORDER",         "OVER",     "QUALIFY", "REGEXP",
       "RIGHT",   "RLIKE",  "SELECT", "STRAIGHT_JOIN", "TABLE",    "THEN",    "TRUE",
       "UNION",   "USING",  "WHEN",   "WHERE",         "WINDOW",   "WITH",    "XOR"};
-  return kReserved.contains(ToUpper(word));
+  return kWords;
 }
-
-}  // namespace
 
 size_t TokenCursor::Measure(std::string_view words, size_t ahead) const {
   for (size_t count = 1;; ++count) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,9 @@
 #include "fe/sql/lexer.h"
 
 namespace trawl::sql {
+
+// Those of MySQL's reserved words that could be mistaken for a name or an alias here.
+const std::set<std::string>& ReservedWords();
 
 // The parsers' place in one statement. Keywords are given in upper case, several of them with single spaces between.
 class TokenCursor {

@@ -44,7 +44,7 @@ class Bench(Pair):
 
     def stream_load(self, table: str, file: Path) -> None:
         url = f"http://127.0.0.1:{self.port - 1000}/api/tpch/{table}/_stream_load"
-        command = ["curl", "-sS", "--noproxy", "*", "-H", "column_separator: |", "-T", str(file), url]
+        command = ["curl", "-sS", "--noproxy", "*", "-u", "root:", "-H", "column_separator: |", "-T", str(file), url]
         reply = json.loads(subprocess.check_output(command))
         if reply["Status"] != "Success":
             sys.exit(reply["Message"])

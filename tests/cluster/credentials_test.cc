@@ -5,6 +5,7 @@
 #include <future>
 #include <optional>
 
+#include "core/base/secrets.h"
 #include "tests/cluster/fixture.h"
 
 namespace trawl::test {
@@ -69,12 +70,6 @@ std::string Hex(std::string_view bytes) {
   return JoinWith(bytes, "", [](char byte) { return fmt::format("{:02x}", static_cast<uint8_t>(byte)); });
 }
 
-std::string Sha256(const std::string& text) {
-  std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  SHA256(reinterpret_cast<const uint8_t*>(text.data()), text.size(), reinterpret_cast<uint8_t*>(digest.data()));
-  return digest;
-}
-
 std::string Hmac(const std::string& key, std::string_view text) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
   HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), reinterpret_cast<const uint8_t*>(text.data()),
@@ -125,31 +120,9 @@ TEST_F(Credentials, AwsSignsEveryRequest) {
 
 TEST_F(Credentials, CertificatesAreChecked) {
   const TempDir dir;
-  const auto issue = [&](const std::string& name, const std::string& ip, bool is_own_issuer) {
-    std::vector<std::string> command = {"openssl",
-                                        "req",
-                                        "-x509",
-                                        "-newkey",
-                                        "ec",
-                                        "-pkeyopt",
-                                        "ec_paramgen_curve:P-256",
-                                        "-nodes",
-                                        "-days",
-                                        "2",
-                                        "-subj",
-                                        "/CN=" + name,
-                                        "-addext",
-                                        "subjectAltName=IP:" + ip,
-                                        "-keyout",
-                                        dir / (name + ".key"),
-                                        "-out",
-                                        dir / name};
-    if (!is_own_issuer) command.insert(command.end(), {"-CA", dir / "ca", "-CAkey", dir / "ca.key"});
-    RunCommand(command);
-  };
-  issue("ca", "127.0.0.9", true);
-  issue("server", "127.0.0.1", false);
-  issue("client", "127.0.0.9", false);
+  IssueCertificate(dir, "ca", "127.0.0.9");
+  IssueCertificate(dir, "server", "127.0.0.1", "ca");
+  IssueCertificate(dir, "client", "127.0.0.9", "ca");
   const Proxy secured(server.url(), {"", dir / "server", dir / "server.key"});
   const Proxy misnamed(server.url(), {"", dir / "client", dir / "client.key"});
   const Proxy mutual(server.url(), {"", dir / "server", dir / "server.key", dir / "ca"});

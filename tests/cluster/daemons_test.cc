@@ -74,7 +74,7 @@ TEST_F(Daemons, TornRecordIsDroppedAndDamageStopsStartUp) {
   const std::filesystem::path log = cluster.meta_dir() / "edits.log";
   resize_file(log, file_size(log) - 3);
   ASSERT_TRUE(cluster.frontend().Start());
-  EXPECT_THAT(cluster.Connect().Run("SHOW DATABASES"), ElementsAre("test"));
+  EXPECT_THAT(cluster.Connect().Run("SHOW DATABASES"), ElementsAre("information_schema", "test"));
 
   cluster.frontend().Kill();
   std::string bytes = ReadFile(log);
@@ -132,7 +132,10 @@ TEST_F(Daemons, SayWhatIsWrongWithTheirSettings) {
   EXPECT_THAT(complaint("query_prot = 1\n"), HasSubstr("'query_prot'; did you mean 'query_port'?"));
   EXPECT_THAT(complaint("qe_max_connection = 1000000000\n"), HasSubstr("raise `ulimit -Hn`"));
   EXPECT_THAT(complaint("etcd_endpoints = 127.0.0.1:1\n"), HasSubstr("No answer from etcd at 127.0.0.1:1"));
-  EXPECT_THAT(complaint("etcd_endpoints = a:1\nbind_address = 0.0.0.0\n"), HasSubstr("set advertise_address"));
+  WriteFile(dir / "token", std::string(32, 'x'));
+  EXPECT_THAT(
+      complaint("etcd_endpoints = a:1\nbind_address = 0.0.0.0\ncluster_token_file = " + (dir / "token").string()),
+      HasSubstr("set advertise_address"));
   EXPECT_THAT(complaint("query_port = many\n"), HasSubstr("query_port"));
   const int taken = cluster.frontend().address().port;
   EXPECT_THAT(complaint(fmt::format("\xEF\xBB\xBF# saved on Windows\r\n\r\nquery_port = {} # taken\r\n", taken)),

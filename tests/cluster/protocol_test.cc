@@ -63,11 +63,14 @@ TEST_F(Protocol, CarriesPacketsOfSeveralFrames) {
   }
 }
 
-TEST_F(Protocol, LetsInOnlyRootWithNoPassword) {
-  const int port = cluster.frontend().address().port;
-  const auto is_denied = testing::ThrowsMessage<Error>(HasSubstr("Access denied for user"));
-  EXPECT_THAT([&] { SqlClient(port, 0, "guest"); }, is_denied);
-  EXPECT_THAT([&] { SqlClient(port, 0, "root", "guess"); }, is_denied);
+TEST_F(Protocol, DescribesOnlyTheTablesThatAQueryOfColumnsNames) {
+  CreateTable();
+  sql.Run(CreateTableSql("direct", server.url(), "numbers"));
+  EXPECT_EQ(sql.Text("SELECT count(*) FROM information_schema.columns WHERE table_name LIKE 'dir%'"), "3");
+  EXPECT_EQ(sql.Text("SELECT count(*) FROM information_schema.tables WHERE table_schema = 'test'"), "2");
+  EXPECT_TRUE(proxy.TakeRequests().empty());
+  EXPECT_EQ(sql.Text("SELECT count(*) FROM information_schema.columns WHERE table_schema = 'test'"), "6");
+  EXPECT_FALSE(proxy.TakeRequests().empty());
 }
 
 }  // namespace

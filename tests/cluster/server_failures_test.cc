@@ -90,6 +90,15 @@ TEST_F(ServerFailures, OverloadIsWaitedOut) {
   proxy.SetHandler(nullptr);
 }
 
+TEST_F(ServerFailures, OverloadThatNeverEndsFailsTheQuery) {
+  proxy.SetHandler([](const ProxyRequest& request) {
+    return request.Has("/_search") ? MaybeReply({503, "{}"}) : std::nullopt;
+  });
+  EXPECT_THAT(sql.ErrorOf(kScan), HasSubstr("503"));
+  proxy.SetHandler(nullptr);
+  EXPECT_EQ(sql.Text(kScan), kScanAnswer);
+}
+
 TEST_F(ServerFailures, SomethingElseAnswers) {
   proxy.SetHandler([](const ProxyRequest&) { return ProxyReply{200, "<html>Welcome</html>"}; });
   EXPECT_THAT(sql.ErrorOf(CreateTableSql("u", proxy.url(), "other")), HasSubstr("is not Elasticsearch or OpenSearch"));

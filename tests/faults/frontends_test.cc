@@ -54,7 +54,7 @@ TEST_F(Frontends, FollowersForwardFilesAndArrays) {
   WriteFile(dir / "rows", rows);
   follower.Run(load);
   for (const char* status : {"Success", "Label Already Exists"}) {
-    Process curl({"curl", "-sS", "--noproxy", "*", "-H", "label: once", "-T", dir / "rows",
+    Process curl({"curl", "-sS", "--noproxy", "*", "-u", "root:", "-H", "label: once", "-T", dir / "rows",
                   fmt::format("http://127.0.0.1:{}/api/test/t/_stream_load", cluster.http_port(2))},
                  dir / "reply");
     curl.Wait();
@@ -109,6 +109,32 @@ TEST_F(Frontends, AFollowerSaysWhenItCannotKnowAStatementsFate) {
                 HasSubstr(row.find("LEADER") != std::string::npos ? "is alive" : "no error"));
   }
   EXPECT_TRUE(TurnsGreen(1));
+}
+
+TEST_F(Frontends, AKillStopsAWriteThatWasForwarded) {
+  SqlClient watcher = On(1);
+  watcher.Run("CREATE TABLE t AS SELECT k FROM UNNEST(array_generate(1, 2000)) AS u(k)");
+  SqlClient writer = On(1);
+  auto endless = std::async(std::launch::async, [&] {
+    return writer.Try("INSERT INTO t SELECT max(a.k % b.k + c.k % d.k) FROM t a, t b, t c, t d");
+  });
+  const auto is_running = [&] { return !watcher.Run("SHOW BACKENDS WHERE NumRunningQueries > 0").empty(); };
+  ASSERT_TRUE(Eventually(is_running));
+  watcher.Run(fmt::format("KILL QUERY {}", mysql_thread_id(writer.handle())));
+  EXPECT_EQ(endless.get().error_code, 1317);
+  EXPECT_TRUE(Eventually(std::not_fn(is_running)));
+  EXPECT_EQ(writer.Text("SELECT count(*) FROM t"), "2000");
+}
+
+TEST_F(Frontends, AccountsHoldOnEachAtOnce) {
+  On(1).Run("CREATE TABLE t (k INT)");
+  On(1).Run("CREATE USER writer IDENTIFIED BY 'pw'");
+  On(2).Run("GRANT INSERT, SELECT ON t TO writer");
+  SqlClient writer(cluster.frontend(1).address().port, 0, "writer", "pw");
+  writer.Run("INSERT INTO test.t VALUES (1)");
+  EXPECT_THAT(writer.ErrorOf("DROP TABLE test.t"), HasSubstr("1142: DROP command denied"));
+  On(2).Run("REVOKE ALL ON t FROM writer");
+  EXPECT_THAT(writer.ErrorOf("SELECT * FROM test.t"), HasSubstr("1142: SELECT command denied"));
 }
 
 TEST_F(Frontends, WithoutEtcdTheySayWhyAndThenGoOn) {

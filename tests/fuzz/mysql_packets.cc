@@ -1,4 +1,4 @@
-// The input comes over a socket, and each packet of it is read as a login.
+// The input comes over a socket. Each packet of it is read as a login, and as each command of a prepared statement.
 
 #include <sys/socket.h>
 
@@ -8,9 +8,26 @@
 #include "core/base/file_descriptor.h"
 #include "fe/mysql/messages.h"
 #include "fe/mysql/packet_channel.h"
+#include "fe/mysql/prepared_statement.h"
+#include "fe/sql/lexer.h"
 #include "tests/fuzz/target.h"
 
 namespace trawl::test {
+
+namespace {
+
+// Whatever a parameter holds, it stays one value.
+void RequireThreeValues(const std::string& sql) {
+  size_t end = 0;
+  std::vector<sql::Token> tokens;
+  DeferredFailure().Try([&] { tokens = sql::LexStatement(sql, end); });
+  const auto is_comma = [](const sql::Token& token) {
+    return token.kind == sql::TokenKind::kSymbol && token.text == ",";
+  };
+  Require(end == sql.size() && std::ranges::count_if(tokens, is_comma) == 2 && tokens.size() <= 10);
+}
+
+}  // namespace
 
 void Fuzz(std::string_view input) {
   constexpr size_t kMaxPacketBytes = 1000;
@@ -19,10 +36,18 @@ void Fuzz(std::string_view input) {
   const FileDescriptor server(ends[0]);
   send(FileDescriptor(ends[1]).get(), input.data(), input.size(), MSG_DONTWAIT);
   fe::mysql::PacketChannel channel(server.get());
+  fe::mysql::PreparedStatements prepared;
+  prepared.Add(fe::mysql::PreparedStatement("SELECT ?,?,?"));
   while (const std::optional<std::string> packet = channel.Read(kMaxPacketBytes, std::chrono::seconds(1))) {
     Require(packet->size() <= kMaxPacketBytes);
-    const fe::mysql::Login login = fe::mysql::ReadLogin(*packet);
-    Require(login.user.size() + login.database.size() < packet->size());
+    DeferredFailure().Try([&] {
+      const fe::mysql::Login login = fe::mysql::ReadLogin(*packet);
+      Require(login.user.size() + login.database.size() < packet->size());
+    });
+    DeferredFailure().Try([&] { fe::mysql::ReadChangeUser(*packet, 0); });
+    DeferredFailure().Try([&] { fe::mysql::PreparedStatement(*packet).WithStandIns(); });
+    DeferredFailure().Try([&] { RequireThreeValues(prepared.SqlToExecute(*packet)); });
+    prepared.AddLongData(*packet);
   }
 }
 

@@ -17,7 +17,7 @@ class AnyTable final : public fe::Environment {
   std::optional<fe::SystemTable> FindSystemTable(const sql::Name&) override {
     const std::vector<ColumnDef> columns = {{"id", kBigInt},   {"n", kInt},  {"s", kString},
                                             {"ts", kDateTime}, {"j", kJson}, {"a", Type::ArrayOf(kInt)}};
-    return fe::SystemTable{columns, BatchBuilder(TypesOf(columns)).Finish()};
+    return fe::SystemTable{columns, [columns](const ExprList&) { return BatchBuilder(TypesOf(columns)).Finish(); }};
   }
   std::optional<fe::View> FindView(const sql::Name&) override { return std::nullopt; }
   std::shared_ptr<const fe::Table> OpenTable(const sql::Name&) override { Fail(ErrorCode::kUnknownTable, "No table"); }

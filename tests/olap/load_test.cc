@@ -204,7 +204,8 @@ TEST_F(Load, ALabelMakesARetrySafe) {
     // An upload that is under way, and is then cut off.
     const FileDescriptor client = ConnectOverHttp();
     const std::string start =
-        "PUT /api/test/t/_stream_load HTTP/1.1\r\nlabel: monday\r\nContent-Length: 99\r\n\r\n9\tcut\t\n";
+        "PUT /api/test/t/_stream_load HTTP/1.1\r\nHost: localhost\r\nAuthorization: Basic cm9vdDo=\r\nlabel: "
+        "monday\r\nContent-Length: 99\r\n\r\n9\tcut\t\n";
     ASSERT_EQ(write(client.get(), start.data(), start.size()), start.size());
     ASSERT_TRUE(Eventually([&] { return !sql.Run("SHOW BACKENDS WHERE NumRunningQueries > 0").empty(); }));
     Stream("1\ta\t\n", labelled);

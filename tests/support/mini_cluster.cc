@@ -55,10 +55,12 @@ Daemon& MiniCluster::AddFrontend(const Flags& more_flags) {
 
 Daemon& MiniCluster::AddBackend(const std::string& host) {
   const Address address{host, FreePort()};
-  Daemon& daemon = Launch({TRAWL_BE, "--worker_threads", "2", "--bind_address", host, "--heartbeat_service_port",
-                           std::to_string(address.port), "--be_port", std::to_string(FreePort()), "--brpc_port",
-                           std::to_string(FreePort()), "--storage_root_path", storage_dir(backends_.size())},
-                          backend_flags_, address, backends_);
+  Daemon& daemon = Launch(
+      {TRAWL_BE, "--worker_threads", "2", "--bind_address", host, "--heartbeat_service_port",
+       std::to_string(address.port), "--be_port", std::to_string(FreePort()), "--brpc_port", std::to_string(FreePort()),
+       "--be_http_port", std::to_string(backend_http_ports_.emplace_back(FreePort())), "--storage_root_path",
+       storage_dir(backends_.size())},
+      backend_flags_, address, backends_);
   Connect().Run(fmt::format("ALTER SYSTEM ADD BACKEND '{}'", address.ToString()));
   return daemon;
 }

@@ -57,6 +57,7 @@ class MiniCluster {
   std::filesystem::path meta_dir(size_t frontend = 0) const { return dir_ / ("meta" + std::to_string(frontend)); }
   std::filesystem::path storage_dir(size_t backend) const { return dir_ / ("storage" + std::to_string(backend)); }
   int http_port(size_t frontend = 0) const { return http_ports_[frontend]; }
+  int backend_http_port(size_t backend) const { return backend_http_ports_[backend]; }
 
   // A new connection, in the database `test`.
   SqlClient Connect(unsigned long flags = 0, size_t to_frontend = 0);
@@ -70,6 +71,7 @@ class MiniCluster {
   const Flags frontend_flags_;
   TempDir dir_;
   std::vector<int> http_ports_;
+  std::vector<int> backend_http_ports_;
   std::deque<Daemon> frontends_;
   std::deque<Daemon> backends_;
 };

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <sys/prctl.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -13,6 +14,25 @@
 #include "core/base/file_descriptor.h"
 
 namespace trawl::test {
+namespace {
+
+constexpr int kBlockPorts = 100;
+
+// The first of a block that no other test program will use while this one lives, as it holds a socket of that name.
+int ClaimPorts() {
+  static std::vector<FileDescriptor> claims;
+  for (int first = 21'000; first < 29'000; first += kBlockPorts) {
+    FileDescriptor claim(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    sockaddr_un name{AF_UNIX};
+    fmt::format_to(name.sun_path + 1, "trawl-test-ports-{}", first);
+    if (bind(claim.get(), reinterpret_cast<const sockaddr*>(&name), sizeof(name)) != 0) continue;
+    claims.push_back(std::move(claim));
+    return first;
+  }
+  Fail(ErrorCode::kOther, "No block of ports is free");
+}
+
+}  // namespace
 
 Process::Process(const std::vector<std::string>& command, std::filesystem::path output) : output_(std::move(output)) {
   std::vector<char*> arguments;
@@ -81,12 +101,22 @@ int NumberFromEnvironment(const char* name, int otherwise) {
 }
 
 int FreePort() {
-  static int next = 21'000 + getpid() % 70 * 100;
+  static int next = 0;
   while (true) {
+    if (++next % kBlockPorts == 1) next = ClaimPorts() + 1;
     const FileDescriptor probe(socket(AF_INET, SOCK_STREAM, 0));
-    const sockaddr_in address{AF_INET, htons(++next), {htonl(INADDR_LOOPBACK)}};
+    const sockaddr_in address{AF_INET, htons(next), {htonl(INADDR_LOOPBACK)}};
     if (bind(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0) return next;
   }
+}
+
+void IssueCertificate(const TempDir& dir, const std::string& name, const std::string& ip, const std::string& issuer) {
+  std::vector<std::string> command = {
+      "openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-days", "2"};
+  command.insert(command.end(), {"-subj", "/CN=" + name, "-addext", "subjectAltName=IP:" + ip});
+  command.insert(command.end(), {"-keyout", dir / (name + ".key"), "-out", dir / name});
+  if (!issuer.empty()) command.insert(command.end(), {"-CA", dir / issuer, "-CAkey", dir / (issuer + ".key")});
+  RunCommand(command);
 }
 
 bool Eventually(const std::function<bool()>& condition, std::chrono::seconds limit) {

@@ -56,6 +56,10 @@ int NumberFromEnvironment(const char* name, int otherwise);
 // A port that nothing listens on, and that the system does not hand out by itself.
 int FreePort();
 
+// Writes `name` and `name`.key. With no issuer, which is such a name too, it signs itself.
+void IssueCertificate(const TempDir& dir, const std::string& name, const std::string& ip,
+                      const std::string& issuer = "");
+
 // Whether `condition` comes true in time. The limit is only there to end a test that has failed.
 bool Eventually(const std::function<bool()>& condition, std::chrono::seconds limit = std::chrono::seconds(60));
 

@@ -97,6 +97,7 @@ void AddComparisonFunctions(FunctionRegistry& registry) {
   AddComparison<std::greater<>>(registry, ">");
   AddComparison<std::greater_equal<>>(registry, ">=");
   registry.Add(BloomTestFunction());
+  registry.Add(kCaseless, {{kString}, kString}, [](std::span<const Column> text, size_t) { return text[0]; });
   registry.AddExpansion("<=>", {2}, NullSafeEquals);
   // Made by MakeOr alone, from literals of the operand's type.
   registry.Add({"in",

@@ -2,48 +2,23 @@
 #include <set>
 
 #include "core/base/text.h"
-#include "fe/binder/binder.h"
 #include "fe/es/asker.h"
-#include "fe/es/index_list.h"
 #include "fe/olap/table_sql.h"
+#include "fe/session/listings/catalog_walk.h"
 #include "fe/session/listings/listings.h"
 
 namespace trawl::fe {
 namespace {
 
 std::string PropertiesSql(const Properties& properties) {
-  return fmt::format("PROPERTIES (\n{}\n)", JoinWith(properties, ",\n", [](const auto& property) {
-                       return fmt::format("  {} = {}", QuoteString(property.first, '"'),
+  return fmt::format("PROPERTIES ({})", JoinWith(properties, ", ", [](const auto& property) {
+                       return fmt::format("{} = {}", QuoteString(property.first, '"'),
                                           QuoteString(IsSecretProperty(property.first) ? "***" : property.second, '"'));
                      }));
 }
 
-// A table whose cluster is down can still be described, as far as it is known. Null if nothing is but its DDL.
-std::shared_ptr<const EsTable> OpenToDescribe(const TableName& name, const ListingRequest& request,
-                                              bool needs_columns) {
-  const TableOpener& tables = request.environment.tables();
-  try {
-    return tables.Open(name);
-  } catch (const Error&) {
-    if (!name.catalog.empty()) throw;
-    std::shared_ptr<const EsTable> last_seen = tables.OpenAsLastSeen(name);
-    if (!last_seen && needs_columns && tables.Define(name).columns.empty()) throw;
-    return last_seen;
-  }
-}
-
-std::set<std::string> TablesOf(const TableName& database, const ListingRequest& request) {
-  const std::shared_ptr<const Snapshot> snapshot = request.services.catalog.snapshot();
-  std::set<std::string> names;
-  if (database.catalog.empty()) {
-    snapshot->Database(database.database).tables.ForEach([&](const std::string& name, const auto&) {
-      names.insert(name);
-    });
-    return names;
-  }
-  const EsOptions options = request.services.sync.OptionsOf(snapshot->Catalog(database.catalog).properties, true);
-  return ListIndices(request.services.sync.ClusterFor(options)->MakeAsker(*request.environment.query()),
-                     options.lists_hidden);
+TableDef DefinitionOf(const TableName& name, const ListingRequest& request) {
+  return name.database == kSystemDatabase ? TableDef{.view = ViewDef()} : request.environment.tables().Define(name);
 }
 
 }  // namespace
@@ -52,22 +27,15 @@ Listing ListCatalogs(const ListingRequest& request) {
   Listing listing{Listing::TextColumns({"Catalog", "Type", "Comment"}),
                   {{Text(kDefaultCatalog), Text("Internal"), Text("")}}};
   request.services.catalog.snapshot()->catalogs.ForEach([&](const std::string& name, const CatalogDef& catalog) {
-    listing.rows.push_back({Text(name), Text("Elasticsearch"), Text(catalog.comment)});
+    if (request.access.Sees({name})) listing.rows.push_back({Text(name), Text("Elasticsearch"), Text(catalog.comment)});
   });
   return listing;
 }
 
 Listing ListDatabases(const ListingRequest& request) {
-  const std::shared_ptr<const Snapshot> snapshot = request.services.catalog.snapshot();
   const std::string catalog = request.show.name.empty() ? request.session.catalog : CatalogNamed(request.show.name[0]);
   Listing listing{Listing::TextColumns({"Database"})};
-  if (catalog.empty()) {
-    snapshot->databases.ForEach(
-        [&](const std::string& name, const DatabaseDef&) { listing.rows.push_back({Text(name)}); });
-  } else {
-    snapshot->Catalog(catalog);
-    listing.rows.push_back({Text(kCatalogDatabase)});
-  }
+  for (const std::string& name : DatabasesOf(catalog, request)) listing.rows.push_back({Text(name)});
   return listing;
 }
 
@@ -77,8 +45,10 @@ Listing ListTables(const ListingRequest& request) {
   if (request.show.is_full) listing.columns.push_back({"Table_type", kString});
   for (const std::string& name : TablesOf(database, request)) {
     const bool is_view =
-        request.show.is_full && request.environment.tables().Define({database.catalog, database.database, name}).view;
-    listing.rows.push_back({Text(name), Text(is_view ? "VIEW" : "BASE TABLE")});
+        request.show.is_full && DefinitionOf({database.catalog, database.database, name}, request).view;
+    listing.rows.push_back({Text(name), Text(!is_view                               ? "BASE TABLE"
+                                             : database.database == kSystemDatabase ? "SYSTEM VIEW"
+                                                                                    : "VIEW")});
   }
   return listing;
 }
@@ -97,7 +67,7 @@ Listing ListTableStatus(const ListingRequest& request) {
   TableName name = request.session.DatabaseNamed(request.show.name);
   for (const std::string& table : TablesOf(name, request)) {
     name.table = table;
-    const TableDef definition = request.environment.tables().Define(name);
+    const TableDef definition = DefinitionOf(name, request);
     if (definition.view) {
       listing.rows.push_back({Text(table), {}, {}, {}, {}, {}, {}, Text("VIEW"), {}, {}});
       continue;
@@ -141,27 +111,28 @@ Listing ListTableStatus(const ListingRequest& request) {
 
 Listing ListColumns(const ListingRequest& request) {
   const TableName name = request.session.TableNamed(request.show.name);
-  const OlapTablePtr olap = request.services.catalog.snapshot()->FindOlapTable(name);
+  request.access.RequireSight(name);
+  const TableDef definition = DefinitionOf(name, request);
   Listing listing{Listing::TextColumns({"Field", "Type", "Null", "Key", "Default", "Extra"})};
-  if (!olap) listing.columns.insert(listing.columns.end(), {{"Mapping", kString}, {"Pushdown", kString}});
+  if (definition.is_external())
+    listing.columns.insert(listing.columns.end(), {{"Mapping", kString}, {"Pushdown", kString}});
   if (request.show.is_full) listing.columns.push_back({"Comment", kString});
-  if (olap) return {listing.columns, DescribeColumns(*olap->schema)};
-  const bool is_view = request.environment.tables().Define(name).view.has_value();
-  const std::shared_ptr<const EsTable> table = is_view ? nullptr : OpenToDescribe(name, request, true);
-  const sql::Select all{.items = {{{sql::Expr::Kind::kStar}}}, .from = sql::TableReference{request.show.name}};
-  const std::vector<ColumnDef> columns = is_view ? BindSelect(all, request.environment).result
-                                         : table ? table->columns()
-                                                 : request.environment.tables().Define(name).columns;
-  for (const ColumnDef& column : columns) {
-    listing.rows.push_back({Text(column.name), Text(column.TypeName()), Text(column.nullable ? "YES" : "NO"), Text(""),
-                            Value(), Text(""), table ? Text(table->MappingTypes(column)) : Value(),
-                            table ? Text(table->FilterPushdown(column)) : Value(), Text(column.comment)});
+  for (const ColumnFacts& column : ColumnsOf(name, request, true)) {
+    // SQLAlchemy reflects a view from this, and a table from its DDL.
+    const std::string type = definition.view ? column.def.MySqlTypeName() : column.def.TypeName();
+    std::vector<Value>& row = listing.rows.emplace_back(
+        std::vector{Text(column.def.name), Text(type), Text(column.def.nullable ? "YES" : "NO"), Text(column.key),
+                    column.default_text, Text(column.extra)});
+    if (definition.is_external()) row.insert(row.end(), {column.mapping, column.pushdown});
+    row.push_back(Text(column.def.comment));
   }
   return listing;
 }
 
 Listing ListCreateTable(const ListingRequest& request) {
   const TableName name = request.session.TableNamed(request.show.name);
+  request.access.RequireSight(name);
+  if (name.database == kSystemDatabase) Fail(ErrorCode::kNotSupported, "A system table has no DDL; DESCRIBE it");
   TableDef table = request.environment.tables().Define(name);
   const auto listing = [&](const std::string& sql) -> Listing {
     return {Listing::TextColumns({"Table", "Create Table"}), {{Text(name.table), Text(sql)}}};
@@ -170,8 +141,8 @@ Listing ListCreateTable(const ListingRequest& request) {
     const std::string names =
         view->columns.empty() ? "" : fmt::format(" ({})", JoinWith(view->columns, ", ", QuoteIdentifier));
     return {Listing::TextColumns({"View", "Create View"}),
-            {{Text(name.table),
-              Text(fmt::format("CREATE VIEW {}{} AS {}", QuoteIdentifier(name.table), names, view->select))}}};
+            {{Text(name.table), Text(fmt::format("CREATE SQL SECURITY INVOKER VIEW {}{} AS {}",
+                                                 QuoteIdentifier(name.table), names, view->select))}}};
   }
   if (table.olap_id != 0)
     return listing(
@@ -181,20 +152,30 @@ Listing ListCreateTable(const ListingRequest& request) {
       table.columns = inferred->columns();
   }
   const std::string columns = JoinWith(table.columns, ",\n", [](const ColumnDef& column) {
-    return fmt::format("  {} {} {}{}", QuoteIdentifier(column.name), column.TypeName(),
+    return fmt::format("  {} {} {}{}", QuoteIdentifier(column.name), column.MySqlTypeName(),
                        column.nullable ? "NULL" : "NOT NULL", CommentSql(column.comment));
   });
   const std::string sql =
-      fmt::format("CREATE EXTERNAL TABLE {}{} ENGINE=ELASTICSEARCH{}\n{}", QuoteIdentifier(name.table),
+      fmt::format("CREATE EXTERNAL TABLE {}{} ENGINE=ELASTICSEARCH{} {}", QuoteIdentifier(name.table),
                   columns.empty() ? "" : fmt::format(" (\n{}\n)", columns), CommentSql(table.comment),
                   PropertiesSql(table.properties));
   return listing(sql);
 }
 
+Listing ListCreateDatabase(const ListingRequest& request) {
+  const TableName name = request.session.DatabaseNamed(request.show.name);
+  request.access.RequireSight(name);
+  if (name.catalog.empty() && name.database != kSystemDatabase)
+    request.services.catalog.snapshot()->Database(name.database);
+  return {Listing::TextColumns({"Database", "Create Database"}),
+          {{Text(name.database), Text("CREATE DATABASE " + QuoteIdentifier(name.database))}}};
+}
+
 Listing ListCreateCatalog(const ListingRequest& request) {
   const std::string& name = request.show.name[0];
+  request.access.RequireSight({name});
   const CatalogDef catalog = request.services.catalog.snapshot()->Catalog(name);
-  const std::string sql = fmt::format("CREATE EXTERNAL CATALOG {}{}\n{}", QuoteIdentifier(name),
+  const std::string sql = fmt::format("CREATE EXTERNAL CATALOG {}{} {}", QuoteIdentifier(name),
                                       CommentSql(catalog.comment), PropertiesSql(catalog.properties));
   return {Listing::TextColumns({"Catalog", "Create Catalog"}), {{Text(name), Text(sql)}}};
 }

@@ -10,7 +10,9 @@ namespace trawl::fe {
 namespace {
 
 OlapTablePtr TableOf(const ListingRequest& request) {
-  return request.services.catalog.snapshot()->OlapTable(request.session.TableNamed(request.show.name));
+  const TableName name = request.session.TableNamed(request.show.name);
+  request.access.RequireSight(name);
+  return request.services.catalog.snapshot()->OlapTable(name);
 }
 
 }  // namespace
@@ -68,10 +70,17 @@ Listing ListTablets(const ListingRequest& request) {
                    {"State", kString},
                    {"VersionCount", kBigInt}}};
   const OlapTablePtr table = TableOf(request);
-  ReplicaTracker& tracker = request.services.olap.tracker;
-  tracker.RefreshAll();
-  const std::vector<Backend> live = request.services.membership.Live();
-  for (const PartitionPtr& partition : table->Partitions(request.show.partitions)) {
+  request.services.olap.tracker.RefreshAll();
+  listing.rows = DescribeReplicas(table->Partitions(request.show.partitions), request.services);
+  return listing;
+}
+
+std::vector<std::vector<Value>> DescribeReplicas(const std::vector<PartitionPtr>& partitions,
+                                                 const Services& services) {
+  std::vector<std::vector<Value>> rows;
+  const ReplicaTracker& tracker = services.olap.tracker;
+  const std::vector<Backend> live = services.membership.Live();
+  for (const PartitionPtr& partition : partitions) {
     for (const TabletDef& tablet : partition->tablets) {
       for (const int64_t backend : tablet.backends) {
         const std::optional<olap::ReplicaStatus> status = tracker.Find(backend, tablet.id);
@@ -79,19 +88,19 @@ Listing ListTablets(const ListingRequest& request) {
           return status ? Value::Integer(*status.*member) : Value();
         };
         const bool is_alive = std::ranges::count(live, backend, &Backend::id) > 0 && tracker.HasListed(backend);
-        listing.rows.push_back({Value::Integer(tablet.id), Value::Integer(backend), Text(partition->name),
-                                Value::Integer(&tablet - partition->tablets.data()),
-                                number(&olap::ReplicaStatus::version), Value::Integer(tablet.version),
-                                number(&olap::ReplicaStatus::bytes), number(&olap::ReplicaStatus::rows),
-                                Text(!is_alive                                     ? "DEAD"
-                                     : status && status->is_damaged                ? "DAMAGED"
-                                     : status && status->version >= tablet.version ? "NORMAL"
-                                                                                   : "CLONE"),
-                                number(&olap::ReplicaStatus::rowsets)});
+        rows.push_back({Value::Integer(tablet.id), Value::Integer(backend), Text(partition->name),
+                        Value::Integer(&tablet - partition->tablets.data()), number(&olap::ReplicaStatus::version),
+                        Value::Integer(tablet.version), number(&olap::ReplicaStatus::bytes),
+                        number(&olap::ReplicaStatus::rows),
+                        Text(!is_alive                                     ? "DEAD"
+                             : status && status->is_damaged                ? "DAMAGED"
+                             : status && status->version >= tablet.version ? "NORMAL"
+                                                                           : "CLONE"),
+                        number(&olap::ReplicaStatus::rowsets)});
       }
     }
   }
-  return listing;
+  return rows;
 }
 
 Listing ListIndexes(const ListingRequest& request) {
@@ -109,9 +118,15 @@ Listing ListIndexes(const ListingRequest& request) {
                    {"Comment", kString},
                    {"Index_comment", kString}}};
   const TableName name = request.session.TableNamed(request.show.name);
-  const OlapTablePtr table = request.services.catalog.snapshot()->FindOlapTable(name);
-  if (!table) return listing;
-  const olap::Schema& schema = *table->schema;
+  request.access.RequireSight(name);
+  if (name.database == kSystemDatabase) return listing;
+  if (const OlapTablePtr table = request.services.catalog.snapshot()->FindOlapTable(name))
+    listing.rows = DescribeIndexes(name.table, *table->schema);
+  return listing;
+}
+
+std::vector<std::vector<Value>> DescribeIndexes(const std::string& table, const olap::Schema& schema) {
+  std::vector<std::vector<Value>> rows;
   std::vector<olap::IndexDef> indexes = schema.indexes;
   if (schema.has_unique_key()) indexes.insert(indexes.begin(), {0, "PRIMARY", schema.key});
   for (const olap::IndexDef& index : indexes) {
@@ -119,39 +134,20 @@ Listing ListIndexes(const ListingRequest& request) {
     for (size_t i = 0; i < held.size(); ++i) {
       const ColumnDef& column = schema.Column(held[i]).def;
       const bool is_sorted = i < index.columns.size();
-      listing.rows.push_back({Text(name.table),
-                              Value::Integer(index.id != 0 ? 1 : 0),
-                              Text(index.name),
-                              Value::Integer(i + 1),
-                              Text(column.name),
-                              is_sorted ? Text("A") : Value(),
-                              {},
-                              {},
-                              {},
-                              Text(column.nullable ? "YES" : ""),
-                              Text(index.id != 0 ? "LOCAL" : "KEY"),
-                              Text(is_sorted ? "" : "INCLUDE"),
-                              Text(index.comment)});
+      rows.push_back({Text(table),
+                      Value::Integer(index.id != 0 ? 1 : 0),
+                      Text(index.name),
+                      Value::Integer(i + 1),
+                      Text(column.name),
+                      is_sorted ? Text("A") : Value(),
+                      {},
+                      {},
+                      {},
+                      Text(column.nullable ? "YES" : ""),
+                      Text(index.id != 0 ? "LOCAL" : "KEY"),
+                      Text(is_sorted ? "" : "INCLUDE"),
+                      Text(index.comment)});
     }
-  }
-  return listing;
-}
-
-std::vector<std::vector<Value>> DescribeColumns(const olap::Schema& schema) {
-  std::vector<std::vector<Value>> rows;
-  for (const olap::TableColumn& column : schema.columns) {
-    const bool is_key = schema.IsKey(column.id);
-    const auto leads = [&](const olap::IndexDef& index) { return index.columns[0] == column.id; };
-    const std::string_view key = is_key && schema.has_unique_key()                      ? "PRI"
-                                 : is_key || std::ranges::any_of(schema.indexes, leads) ? "MUL"
-                                                                                        : "";
-    const bool merges = !is_key && schema.model == olap::KeyModel::kAggregate;
-    rows.push_back(
-        {Text(column.def.name), Text(column.def.TypeName()), Text(column.def.nullable ? "YES" : "NO"), Text(key),
-         column.defaults_to_now           ? Text("CURRENT_TIMESTAMP")
-         : column.default_value.is_null() ? Value()
-                                          : Text(ToText(column.default_value, column.def.type)),
-         Text(merges ? olap::kMergeNames.at(static_cast<size_t>(column.merge)) : ""), Text(column.def.comment)});
   }
   return rows;
 }

@@ -2,12 +2,12 @@
 
 #include "core/base/text.h"
 #include "fe/binder/function_list.h"
-#include "fe/olap/health.h"
 #include "fe/session/listings/listings.h"
 
 namespace trawl::fe {
 
 Listing ListBackends(const ListingRequest& request) {
+  request.access.RequireAdmin("see the nodes");
   Listing listing{{{"BackendId", kBigInt},
                    {"IP", kString},
                    {"HeartbeatPort", kInt},
@@ -39,6 +39,7 @@ Listing ListBackends(const ListingRequest& request) {
 }
 
 Listing ListFrontends(const ListingRequest& request) {
+  request.access.RequireAdmin("see the nodes");
   Listing listing{{{"Name", kString},
                    {"IP", kString},
                    {"RpcPort", kInt},
@@ -59,16 +60,10 @@ Listing ListFrontends(const ListingRequest& request) {
 }
 
 Listing ListHealth(const ListingRequest& request) {
-  constexpr std::array kStatuses = {"green", "yellow", "red"};
-  const Services& services = request.services;
-  DeferredFailure().Try([&] { services.frontends.CatchUp(); });  // the assessment says if etcd is down
-  // In this order, a replica that has kept up is never seen to be behind.
-  const std::shared_ptr<const Snapshot> catalog = services.catalog.snapshot();
-  services.olap.tracker.RefreshAll();
-  const Health health = AssessHealth(*catalog, services.frontends, services.membership, services.olap.tracker);
+  request.access.RequireAdmin("see the nodes");
+  const Health health = request.services.CurrentHealth();
   return {Listing::TextColumns({"Status", "Reason"}),
-          {{Text(kStatuses.at(static_cast<size_t>(health.status))),
-            Text(JoinWith(health.reasons, "; ", std::identity()))}}};
+          {{Text(health.colour()), Text(JoinWith(health.reasons, "; ", std::identity()))}}};
 }
 
 Listing ListProcesses(const ListingRequest& request) {
@@ -82,26 +77,39 @@ Listing ListProcesses(const ListingRequest& request) {
                    {"State", kString},
                    {"Info", kString},
                    {"QueryId", kString}}};
-  const auto text_or_null = [](const std::string& text) { return text.empty() ? Value() : Value::Text(text); };
+
   for (const auto& [id, process] : request.services.processes.Snapshot()) {
+    if (!request.access.Oversees(process.account)) continue;
     const bool is_idle = process.statement.empty();
     const auto seconds =
         std::chrono::duration_cast<std::chrono::seconds>(ProcessList::Clock::now() - process.since).count();
     listing.rows.push_back(
-        {Value::Integer(id), Value::Text("root"), Value::Text(process.peer.address), text_or_null(process.database),
-         Value::Text(is_idle ? "Sleep" : "Query"), Value::Integer(seconds),
+        {Value::Integer(id),
+         Text(process.account.name.user.empty() ? "unauthenticated user" : process.account.name.user),
+         Value::Text(process.peer.address), TextOrNull(process.database), Value::Text(is_idle ? "Sleep" : "Query"),
+         Value::Integer(seconds),
          Value::Text(is_idle             ? ""
                      : process.is_queued ? "queued"
                                          : "executing"),
-         text_or_null(request.show.is_full ? process.statement : Abbreviate(process.statement, kShortStatementBytes)),
-         text_or_null(process.query ? process.query->id() : "")});
+         TextOrNull(request.show.is_full ? process.statement : Abbreviate(process.statement, kShortStatementBytes)),
+         TextOrNull(process.query ? process.query->id() : "")});
   }
   return listing;
 }
 
+Listing ListStatus(const ListingRequest& request) {
+  const std::map<uint64_t, ProcessList::Process> processes = request.services.processes.Snapshot();
+  const auto row = [](const char* name, auto count) { return std::vector{Text(name), Text(std::to_string(count))}; };
+  return {Listing::TextColumns({"Variable_name", "Value"}),
+          {row("Questions", request.services.log.counts().statements), row("Threads_connected", processes.size()),
+           row("Threads_running",
+               std::ranges::count_if(processes, [](const auto& entry) { return !entry.second.statement.empty(); })),
+           row("Uptime", std::time(nullptr) - request.services.start_time)}};
+}
+
 Listing ListVariables(const ListingRequest& request) {
   Listing listing{Listing::TextColumns({"Variable_name", "Value"})};
-  for (const auto& [name, value] : request.session.variables.AllAsText())
+  for (const auto& [name, value] : (request.show.is_global ? Variables() : request.session.variables).AllAsText())
     listing.rows.push_back({Value::Text(name), Value::Text(value)});
   return listing;
 }

@@ -73,9 +73,9 @@ void RunWithRetries(const StatementCall& call, const std::function<void(Statemen
 }
 
 void RunPlan(logical::Plan plan, const StatementEnvironment& environment, const StatementCall& call) {
-  const DistributedPlan distributed = environment.Distribute(plan);
+  DistributedPlan distributed = environment.Distribute(plan);
   call.result.Begin(plan.result);
-  call.services.coordinator.Run(distributed, environment.query(), [&](const Batch& batch) { call.result.Add(batch); });
+  environment.Run(std::move(distributed), [&](const Batch& batch) { call.result.Add(batch); });
 }
 
 void Execute(const sql::Select& select, const StatementCall& call) {
@@ -92,18 +92,18 @@ void Execute(const sql::Explain& explain, const StatementCall& call) {
     };
     if (!explain.analyzes) environment.RunNothing();
     logical::Plan plan = BindLimited(explain.select, environment, call.session.variables);
-    const DistributedPlan distributed = environment.Distribute(plan);
+    DistributedPlan distributed = environment.Distribute(plan);
     std::vector<std::string> lines;
-    Profiles profiles;
     if (explain.analyzes) {
       const double planning = milliseconds();
-      size_t rows = 0;
-      profiles = call.services.coordinator.Run(distributed, environment.query(),
-                                               [&](const Batch& batch) { rows += batch.rows; });
-      lines.push_back(fmt::format("QUERY {}: rows={} time={:.2f}ms planning={:.2f}ms", environment.query()->id(), rows,
-                                  milliseconds(), planning));
+      const std::shared_ptr<const Execution> ran = environment.Run(std::move(distributed), [](const Batch&) {});
+      const std::string summary = fmt::format("QUERY {}: rows={} time={:.2f}ms planning={:.2f}ms",
+                                              environment.query()->id(), ran->rows.load(), milliseconds(), planning);
+      lines = Explain(ran->plan, ran->profiles);
+      lines.insert(lines.begin(), summary);
+    } else {
+      lines = Explain(distributed, {});
     }
-    std::ranges::move(Explain(distributed, profiles), std::back_inserter(lines));
     ColumnBuilder text(kString);
     for (const std::string& line : lines) text.AppendString(line);
     call.result.Begin({{"Explain String", kString}});

@@ -10,13 +10,14 @@ void Execute(const sql::Use& use, const StatementCall& call) {
   const std::shared_ptr<const Snapshot> snapshot = call.services.catalog.snapshot();
   const TableName name = use.kind == sql::ObjectKind::kDatabase ? call.session.DatabaseNamed(use.name)
                                                                 : TableName{CatalogNamed(use.name[0])};
+  Access(*snapshot, call.session).RequireSight(name);
   if (!name.catalog.empty()) {
     snapshot->Catalog(name.catalog);
-  } else if (!name.database.empty()) {
+  } else if (!name.database.empty() && name.database != kSystemDatabase) {
     snapshot->Database(name.database);
   }
   call.session.catalog = name.catalog;
-  call.session.database = name.catalog.empty() ? name.database : kCatalogDatabase;
+  call.session.database = name.catalog.empty() || !name.database.empty() ? name.database : kCatalogDatabase;
 }
 
 // All the assignments are made, or none.
@@ -37,13 +38,15 @@ void Execute(const sql::Set& set, const StatementCall& call) {
 }
 
 void Execute(sql::TransactionControl control, const StatementCall& call) {
-  call.session.has_begun = control == sql::TransactionControl::kBegin;
+  call.session.is_read_only = control == sql::TransactionControl::kBeginReadOnly;
+  call.session.has_begun = control == sql::TransactionControl::kBegin || call.session.is_read_only;
   if (std::exchange(call.session.has_written, false) && control == sql::TransactionControl::kRollback)
     Fail(ErrorCode::kCannotRollBack, "Nothing was rolled back: in Trawl each statement commits as it ends");
 }
 
 void Execute(const sql::Kill& kill, const StatementCall& call) {
-  call.services.processes.Kill(kill.connection, kill.only_query);
+  const Access access(*call.services.LatestCatalog(), call.session);
+  call.services.processes.Kill(kill.connection, kill.only_query, std::bind_front(&Access::Oversees, &access));
 }
 
 }  // namespace trawl::fe

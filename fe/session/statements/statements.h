@@ -28,6 +28,9 @@ void Execute(const sql::RenameTables& rename, const StatementCall& call);
 void Execute(const sql::AlterNodes& alter, const StatementCall& call);
 void Execute(const sql::CreateImage& create, const StatementCall& call);
 
+// account_statements.cc
+void Execute(const sql::ChangeAccounts& change, const StatementCall& call);
+void Execute(const sql::Grant& grant, const StatementCall& call);
 // olap_ddl_statements.cc
 void Execute(const sql::CreateOlapTable& create, const StatementCall& call);
 void Execute(const sql::AlterTable& alter, const StatementCall& call);
@@ -48,7 +51,7 @@ void Execute(const sql::Set& set, const StatementCall& call);
 void Execute(const sql::Kill& kill, const StatementCall& call);
 void Execute(sql::TransactionControl control, const StatementCall& call);
 
-// show_statement.cc
+// listings/show_statement.cc
 void Execute(const sql::Show& show, const StatementCall& call);
 
 // Fails if the name is in an Elasticsearch catalog.

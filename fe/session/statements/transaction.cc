@@ -82,11 +82,12 @@ void Transaction::Stage(logical::Plan rows, olap::Write write, const Coordinator
   write.time_zone = environment_.facts().time_zone;
   write.tolerates_bad_rows = tolerance > 0;
 
-  const DistributedPlan plan = environment_.Distribute(rows, std::make_shared<const olap::Write>(std::move(write)));
+  DistributedPlan plan = environment_.Distribute(rows, std::make_shared<const olap::Write>(std::move(write)));
   lease_ = call_.services.membership.KeepAlive(environment_.query()->id());
   olap::WriteReport report;
-  call_.services.coordinator.Run(
-      plan, environment_.query(), [&](const Batch& batch) { report.AddBatch(batch); }, feed);
+  const std::shared_ptr<Execution> ran = environment_.Run(
+      std::move(plan), [&](const Batch& batch) { report.AddBatch(batch); }, feed);
+  ran->rows = static_cast<int64_t>(report.rows);
   call_.result.Wrote(report);
   if (static_cast<double>(report.bad_rows) > tolerance * static_cast<double>(report.bad_rows + report.rows)) {
     Fail(ErrorCode::kBadValue, "{} of {} rows are bad, which is more than the tolerance of {}. {}", report.bad_rows,

@@ -1,0 +1,82 @@
+#include "fe/session/listings/system_tables.h"
+#include "fe/sql/token_cursor.h"
+
+namespace trawl::fe {
+namespace {
+
+void FillCharacterSets(SystemRows& rows) {
+  rows.AddWhole(std::array{Text("utf8mb4"), Text("utf8mb4_bin"), Text("UTF-8 Unicode"), Value::Integer(4)});
+}
+
+void FillCollations(SystemRows& rows) {
+  rows.AddWhole(std::array{Text("utf8mb4_bin"), Text("utf8mb4"), Value::Integer(46), Text("Yes"), Text("Yes"),
+                           Value::Integer(1), Text("NO PAD")});
+}
+
+void FillEngines(SystemRows& rows) {
+  const Value no = Text("NO");
+  rows.AddWhole(std::array{Text("ELASTICSEARCH"), Text("YES"),
+                           Text("Indices of Elasticsearch or OpenSearch, read in place"), no, no, no});
+  rows.AddWhole(std::array{Text("OLAP"), Text("DEFAULT"), Text("Replicated, columnar tables"), no, no, no});
+}
+
+void FillKeywords(SystemRows& rows) {
+  for (const std::string& word : sql::ReservedWords()) rows.AddWhole(std::array{Text(word), Value::Integer(1)});
+}
+
+void FillPlugins(SystemRows& rows) {
+  for (const char* name : {"caching_sha2_password", "mysql_native_password"})
+    rows.Add({{"PLUGIN_NAME", Text(name)}, {"PLUGIN_STATUS", Text("ACTIVE")}, {"PLUGIN_TYPE", Text("AUTHENTICATION")}});
+}
+
+}  // namespace
+
+// Those that never change. Most are of things that Trawl does not have, and are there for the tools that ask.
+std::vector<SystemTableDef> FixedTables() {
+  return {
+      {"CHARACTER_SETS", "CHARACTER_SET_NAME, DEFAULT_COLLATE_NAME, DESCRIPTION, MAXLEN int", FillCharacterSets},
+      {"COLLATIONS", "COLLATION_NAME, CHARACTER_SET_NAME, ID int, IS_DEFAULT, IS_COMPILED, SORTLEN int, PAD_ATTRIBUTE",
+       FillCollations},
+      {"ENGINES", "ENGINE, SUPPORT, COMMENT, TRANSACTIONS, XA, SAVEPOINTS", FillEngines},
+      {"KEYWORDS", "WORD, RESERVED int", FillKeywords},
+      {"PLUGINS",
+       "PLUGIN_NAME, PLUGIN_VERSION, PLUGIN_STATUS, PLUGIN_TYPE, PLUGIN_TYPE_VERSION, PLUGIN_LIBRARY, "
+       "PLUGIN_LIBRARY_VERSION, PLUGIN_AUTHOR, PLUGIN_DESCRIPTION, PLUGIN_LICENSE, LOAD_OPTION",
+       FillPlugins},
+      {"CHECK_CONSTRAINTS", "CONSTRAINT_CATALOG, CONSTRAINT_SCHEMA, CONSTRAINT_NAME, CHECK_CLAUSE"},
+      {"COLUMN_PRIVILEGES",
+       "GRANTEE, TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, PRIVILEGE_TYPE, IS_GRANTABLE"},
+      {"EVENTS",
+       "EVENT_CATALOG, EVENT_SCHEMA, EVENT_NAME, DEFINER, TIME_ZONE, EVENT_BODY, EVENT_DEFINITION, EVENT_TYPE, "
+       "EXECUTE_AT datetime, INTERVAL_VALUE, INTERVAL_FIELD, SQL_MODE, STARTS datetime, ENDS datetime, STATUS, "
+       "ON_COMPLETION, CREATED datetime, LAST_ALTERED datetime, LAST_EXECUTED datetime, EVENT_COMMENT, ORIGINATOR int, "
+       "CHARACTER_SET_CLIENT, COLLATION_CONNECTION, DATABASE_COLLATION"},
+      {"PARAMETERS",
+       "SPECIFIC_CATALOG, SPECIFIC_SCHEMA, SPECIFIC_NAME, ORDINAL_POSITION int, PARAMETER_MODE, PARAMETER_NAME, "
+       "DATA_TYPE, CHARACTER_MAXIMUM_LENGTH int, CHARACTER_OCTET_LENGTH int, NUMERIC_PRECISION int, NUMERIC_SCALE int, "
+       "DATETIME_PRECISION int, CHARACTER_SET_NAME, COLLATION_NAME, DTD_IDENTIFIER, ROUTINE_TYPE"},
+      {"PARTITIONS",
+       "TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME, PARTITION_NAME, SUBPARTITION_NAME, PARTITION_ORDINAL_POSITION int, "
+       "SUBPARTITION_ORDINAL_POSITION int, PARTITION_METHOD, SUBPARTITION_METHOD, PARTITION_EXPRESSION, "
+       "SUBPARTITION_EXPRESSION, PARTITION_DESCRIPTION, TABLE_ROWS int, AVG_ROW_LENGTH int, DATA_LENGTH int, "
+       "MAX_DATA_LENGTH int, INDEX_LENGTH int, DATA_FREE int, CREATE_TIME datetime, UPDATE_TIME datetime, CHECK_TIME "
+       "datetime, CHECKSUM int, PARTITION_COMMENT, NODEGROUP, TABLESPACE_NAME"},
+      {"REFERENTIAL_CONSTRAINTS",
+       "CONSTRAINT_CATALOG, CONSTRAINT_SCHEMA, CONSTRAINT_NAME, UNIQUE_CONSTRAINT_CATALOG, UNIQUE_CONSTRAINT_SCHEMA, "
+       "UNIQUE_CONSTRAINT_NAME, MATCH_OPTION, UPDATE_RULE, DELETE_RULE, TABLE_NAME, REFERENCED_TABLE_NAME"},
+      {"ROUTINES",
+       "SPECIFIC_NAME, ROUTINE_CATALOG, ROUTINE_SCHEMA, ROUTINE_NAME, ROUTINE_TYPE, DATA_TYPE, "
+       "CHARACTER_MAXIMUM_LENGTH int, CHARACTER_OCTET_LENGTH int, NUMERIC_PRECISION int, NUMERIC_SCALE int, "
+       "DATETIME_PRECISION int, CHARACTER_SET_NAME, COLLATION_NAME, DTD_IDENTIFIER, ROUTINE_BODY, ROUTINE_DEFINITION, "
+       "EXTERNAL_NAME, EXTERNAL_LANGUAGE, PARAMETER_STYLE, IS_DETERMINISTIC, SQL_DATA_ACCESS, SQL_PATH, SECURITY_TYPE, "
+       "CREATED datetime, LAST_ALTERED datetime, SQL_MODE, ROUTINE_COMMENT, DEFINER, CHARACTER_SET_CLIENT, "
+       "COLLATION_CONNECTION, DATABASE_COLLATION"},
+      {"TRIGGERS",
+       "TRIGGER_CATALOG, TRIGGER_SCHEMA, TRIGGER_NAME, EVENT_MANIPULATION, EVENT_OBJECT_CATALOG, EVENT_OBJECT_SCHEMA, "
+       "EVENT_OBJECT_TABLE, ACTION_ORDER int, ACTION_CONDITION, ACTION_STATEMENT, ACTION_ORIENTATION, ACTION_TIMING, "
+       "ACTION_REFERENCE_OLD_TABLE, ACTION_REFERENCE_NEW_TABLE, ACTION_REFERENCE_OLD_ROW, ACTION_REFERENCE_NEW_ROW, "
+       "CREATED datetime, SQL_MODE, DEFINER, CHARACTER_SET_CLIENT, COLLATION_CONNECTION, DATABASE_COLLATION"},
+  };
+}
+
+}  // namespace trawl::fe
