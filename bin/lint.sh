@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the format of all C++, and runs clang-tidy, shellcheck, ruff and mypy.
+# Checks the format of all C++, and runs clang-tidy, shellcheck, ruff, mypy and tsc.
 #
 #   lint.sh
 #
@@ -17,13 +17,16 @@ say clang-format
 files '*.cc' '*.h' | xargs clang-format --dry-run --Werror
 
 say shellcheck
-files '*.sh' .ci/run | xargs shellcheck --external-sources
+files '*.sh' .ci/run packaging/postinst packaging/prerm | xargs shellcheck --external-sources
 
 say ruff and mypy
 ruff="$(command -v ruff || echo "$(conda_env ruff ruff)/bin/ruff")"
 "$ruff" check .
 "$ruff" format --check .
 files 'tests/bench/*.py' | xargs mypy
+
+say tsc
+tsc --allowJs --checkJs --strict --noEmit --target es2022 --lib es2022,dom,dom.iterable fe/http/console/*.js
 
 tidy() {
   local command stamp
