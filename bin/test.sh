@@ -10,9 +10,12 @@ source "$(dirname "$0")/common.sh"
 
 read -ra versions <<<"${TRAWL_TEST_OPENSEARCH_VERSIONS:-2.19.1 3.5.0}"
 port=19200
+"$TRAWL_HOME/bin/install_dependencies.sh" --test
 "$TRAWL_HOME/bin/build.sh" all
+export NODE_PATH="$TRAWL_CACHE_DIR/node/node_modules"
+[[ -d "$NODE_PATH/mysql2" ]] || npm install --silent --ignore-scripts --no-save --prefix "$TRAWL_CACHE_DIR/node" mysql2@3
 
-ctest_options=(--test-dir "$TRAWL_BUILD_DIR" --output-on-failure --no-tests=error)
+ctest_options=(--test-dir "$TRAWL_BUILD_DIR" --parallel 2 --output-on-failure --no-tests=error)
 left_out=()
 if conda_tool >/dev/null; then
   TRAWL_TEST_MYSQL_CLIENT="$(conda_env mysql-client 'mysql-client>=9,<10')/bin/mysql"

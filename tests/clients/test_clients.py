@@ -9,7 +9,7 @@ import subprocess
 import unittest
 
 import pymysql
-from local_cluster import ES, PORT, ClusterTest, put_document, run
+from local_cluster import ES, PORT, ClusterTest, put_document, run, sql
 
 SET_UP = f"""
     CREATE DATABASE IF NOT EXISTS shop;
@@ -26,9 +26,8 @@ class WithSales(ClusterTest):
     def command_line(self, program, script, *flags, check=True):
         return run(program, "-h127.0.0.1", f"-P{PORT}", "-uroot", *flags, input=script, check=check)
 
-        # At a terminal, a client also asks for the server's name, and for every table's fields.
-
     def at_terminal(self, program, typed):
+        """There a client also asks for the server's name, and for every table's fields."""
         keyboard, terminal = pty.openpty()
         command = [program, "-h127.0.0.1", f"-P{PORT}", "-uroot", "shop"]
         environment = os.environ | {"MYSQL_HISTFILE": os.devnull, "TERM": "dumb"}
@@ -60,10 +59,24 @@ class WithSales(ClusterTest):
         # MySQL's client offers local files, and then refuses by itself.
         self.assertRegex(withheld.stderr, "--local-infile|ERROR 2068")
 
+    def check_logins(self, program, plugins, with_tls, without_tls):
+        sql("CREATE USER guest IDENTIFIED BY 'pw'")
+        certificate = self.turn_tls_on()
+        self.addCleanup(self.restart_frontend)
+        for plugin in plugins:
+            for flags in ([with_tls, f"--ssl-ca={certificate}"], [without_tls]):
+                flags += [f"--default-auth={plugin}", "-uguest"]
+                self.assertIn("guest@%", self.command_line(program, "SELECT current_user()", *flags, "-ppw").stdout)
+                self.assertIn("ERROR 1045 (28000)", self.command_line(program, "", *flags, "-pno", check=False).stderr)
+        self.turn_tls_on("--require_secure_transport", "true")
+        self.assertIn("ERROR 3159", self.command_line(program, "", without_tls, check=False).stderr)
+
 
 class DebianClients(WithSales):
     def test_mariadb(self):
         self.check_command_line("mariadb")
+        plugins = ("caching_sha2_password", "mysql_native_password")
+        self.check_logins("mariadb", plugins, "--ssl-verify-server-cert", "--skip-ssl")
 
     def test_pymysql(self):
         self.command_line("mariadb", SET_UP)
@@ -83,7 +96,9 @@ class DebianClients(WithSales):
 
 class MySql9(WithSales):
     def test_mysql(self):
-        self.check_command_line(os.environ["TRAWL_TEST_MYSQL_CLIENT"])
+        program = os.environ["TRAWL_TEST_MYSQL_CLIENT"]
+        self.check_command_line(program)
+        self.check_logins(program, ["caching_sha2_password"], "--ssl-mode=VERIFY_IDENTITY", "--ssl-mode=DISABLED")
 
 
 if __name__ == "__main__":

@@ -4,10 +4,9 @@ import hashlib
 import os
 import signal
 import tarfile
-import time
 import unittest
 
-from local_cluster import BIN, PORT, ClusterTest, run
+from local_cluster import BIN, PORT, ClusterTest, eventually, run, sql
 
 
 class Scripts(ClusterTest):
@@ -15,8 +14,7 @@ class Scripts(ClusterTest):
         return {path.parent.name: int(path.read_text()) for path in self.dir.glob("*/?e.pid")}
 
     def live_backends(self):
-        query = "SHOW BACKENDS WHERE Alive = 'true'"
-        return run("mariadb", "-h127.0.0.1", f"-P{PORT}", "-uroot", "-N", "-e", query).stdout.count("\n")
+        return len(sql("SHOW BACKENDS WHERE Alive = 'true'"))
 
     def test_the_page_of_functions_is_up_to_date(self):
         page = (BIN.parent / "docs" / "functions.md").read_text()
@@ -27,9 +25,8 @@ class Scripts(ClusterTest):
         self.assertEqual(set(before), {"fe", "be1", "be2"})
         for name in ("fe", "be2"):
             os.kill(before[name], signal.SIGKILL)
-        while (status := self.cluster("status", check=False)).stdout.count("down") < 2:
-            time.sleep(0.05)
-        self.assertEqual(status.returncode, 1)
+        eventually(lambda: self.cluster("status", check=False).stdout.count("down") == 2)
+        self.assertEqual(self.cluster("status", check=False).returncode, 1)
         self.cluster("start")
         self.assertEqual([name for name, pid in self.pids().items() if pid == before[name]], ["be1"])
         self.assertEqual(self.live_backends(), 2)
@@ -66,15 +63,13 @@ class Scripts(ClusterTest):
 
 class SeveralFrontends(ClusterTest):
     def test_a_running_cluster_gains_frontends_and_keeps_its_tables(self):
-        def sql(port, query):
-            return run("mariadb", "-h127.0.0.1", f"-P{port}", "-uroot", "-N", "-e", query).stdout
-
-        sql(PORT, "CREATE DATABASE d; CREATE TABLE d.t AS SELECT 1 AS k")
+        sql("CREATE DATABASE d; CREATE TABLE d.t AS SELECT 1 AS k")
         self.cluster("start", "--frontends", 3)
-        sql(PORT + 1, "INSERT INTO d.t VALUES (2)")
+        sql("INSERT INTO d.t VALUES (2)", PORT + 1)
         self.cluster("stop")
         self.cluster("start")
-        self.assertEqual(sql(PORT + 2, "SELECT sum(k) FROM d.t; SHOW HEALTH"), "3\ngreen\t\n")
+        self.assertEqual(sql("SELECT sum(k) FROM d.t", PORT + 2), [(3,)])
+        self.assertEqual(sql("SHOW HEALTH", PORT + 2), [("green", "")])
         self.assertEqual(self.cluster("status").stdout.count("running"), 6)
 
 
