@@ -14,7 +14,7 @@ from pathlib import Path
 
 import weblogs
 from answers import DIGESTS
-from pair import DUCKDB_VERSION, Pair
+from pair import DUCKDB_VERSION, Pair, run_parts
 from timing import Report, milliseconds, same_rows
 
 SHARDS = 4
@@ -161,7 +161,7 @@ class Bench(Pair):
 
         headings = ("Query", "Quiet", "Appending", "Quiet, one a second", "Appending, one a second")
         self.report.table(f"Warm queries while {APPENDS_PER_SECOND:,} documents a second come: medians (ms)", *headings)
-        names, paces = list(QUERIES)[1::2], ((0, 100), (1.1, 7))
+        names, paces = list(QUERIES)[1::2], ((0, 100), (1.1, 15))
         with self.copies() as table:
             quiet = {name: [median_time(name, table, *pace) for pace in paces] for name in names}
             with self.appending(table.strip("`")):
@@ -202,21 +202,5 @@ class Bench(Pair):
         self.report.hold(largest <= 1024, "the cache's budget")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["warm", "first_uses", "appends", "scale"])
-    parser.add_argument("--es", required=True)
-    parser.add_argument("--port", type=int, required=True)
-    parser.add_argument("--cluster", type=Path, required=True)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--documents", type=int, required=True)
-    parser.add_argument("--runs", type=int, required=True)
-    arguments = parser.parse_args()
-    bench = Bench(arguments)
-    for part in arguments.parts:
-        getattr(bench, part)()
-    bench.report.finish()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(Bench, ["warm", "first_uses", "appends", "scale"], cluster=Path, data=Path, runs=int)

@@ -5,6 +5,7 @@ import http.client
 import json
 import random
 import statistics
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -15,7 +16,7 @@ from urllib.parse import urlsplit
 
 import tpch
 import weblogs
-from pair import Pair, Trawl
+from pair import Pair, Trawl, run_parts
 from timing import Report, milliseconds, same_rows, seconds_of
 
 TABLES = 10_000
@@ -101,6 +102,28 @@ class Bench(Pair):
                 times += (median_time(partial(run, sql), 3) for run, sql in ((self.duckdb, theirs), (self.trawl, ours)))
             self.report.row(name, *map(milliseconds, times), f"{times[2] / times[3]:.2f}")
 
+    def exports(self) -> None:
+        """Of the tables that `queries` has made."""
+        port = self.arguments.port
+        curl = ["curl", "-sSf", "--noproxy", "*", "-u", "root:", f"127.0.0.1:{port - 1000}/api/query", "--url-query"]
+        commands = {
+            "`mariadb --quick`": ["mariadb", "--no-defaults", "--quick", "-h127.0.0.1", f"-P{port}", "-uroot", "-e"],
+            "curl, as CSV": [*curl, "format=csv", "-d"],
+            "curl, as JSON lines": [*curl, "format=jsonl", "-d"],
+        }
+
+        def export(command: list[str], table: str, rows: int) -> None:
+            with subprocess.Popen([*command, f"SELECT * FROM features.{table}"], stdout=subprocess.PIPE) as client:
+                lines = int(subprocess.check_output(["wc", "-l"], stdin=client.stdout))
+            if client.returncode != 0 or lines not in (rows, rows + 1):
+                sys.exit(f"{command} gave {lines} lines for {rows} rows")
+
+        sizes = {table: self.trawl(f"SELECT count(*) FROM {table}")[0][0] for table in ("few", "orders")}
+        self.report.table("Exports, with the client's start (ms)", "Client", *(f"{n:,} rows" for n in sizes.values()))
+        for name, command in commands.items():
+            times = (median_time(partial(export, command, *size), 3) for size in sizes.items())
+            self.report.row(name, *map(milliseconds, times))
+
     def tables(self) -> None:
         self.report.table(f"With {TABLES:,} tables (ms)", "Statement", "Among the first 100", "Among the last 100")
         steps = {
@@ -109,6 +132,9 @@ class Bench(Pair):
             "`SELECT`": "SELECT * FROM t{}",
             "`ALTER TABLE`": "ALTER TABLE t{} ADD COLUMN w INT",
             "`SHOW TABLES LIKE`": "SHOW TABLES LIKE 't{}'",
+            "One table's columns, in `information_schema`": (
+                "SELECT * FROM information_schema.columns WHERE table_schema = 'features' AND table_name = 't{}'"
+            ),
         }
 
         def time_steps(first: int) -> list[float]:
@@ -122,6 +148,8 @@ class Bench(Pair):
             self.trawl(steps["`CREATE TABLE`"].format(number))
         for name, *times in zip(steps, early, time_steps(TABLES - 100), strict=True):
             self.report.row(name, *map(milliseconds, times))
+        all_columns = partial(self.trawl, "SELECT * FROM information_schema.columns")
+        self.report.row("All columns there", "", milliseconds(median_time(all_columns, 3)))
         self.report.row("`DROP DATABASE`", "", milliseconds(seconds_of(partial(self.trawl, "DROP DATABASE features"))))
 
     def throughput(self, clients: int, query: Callable[[], str]) -> float:
@@ -181,20 +209,5 @@ class Bench(Pair):
             self.report.hold(many >= few, f"as many queries from 32 clients as from 4: {name}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["latency", "queries", "tables"])
-    parser.add_argument("--es", required=True)
-    parser.add_argument("--port", type=int, required=True)
-    parser.add_argument("--trino", type=Path, required=True)
-    parser.add_argument("--tpch", type=Path, required=True)
-    parser.add_argument("--documents", type=int, required=True)
-    arguments = parser.parse_args()
-    bench = Bench(arguments)
-    for part in arguments.parts:
-        getattr(bench, part)()
-    bench.report.finish()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(Bench, ["latency", "queries", "exports", "tables"], trino=Path, tpch=Path)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import weblogs
-from pair import Trawl
+from pair import Trawl, run_parts
 from timing import Report, Rows, best_times, checked, milliseconds, seconds_of
 
 SLOW_SCAN = "SELECT max(md5(repeat(message, 500))) FROM es.default_db.weblogs"
@@ -126,19 +126,5 @@ class Bench:
         self.trawl("DROP TABLE t")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["long_statements", "spills", "stops"])
-    parser.add_argument("--es", required=True)
-    parser.add_argument("--port", type=int, required=True)
-    parser.add_argument("--cluster", type=Path, required=True)
-    parser.add_argument("--documents", type=int, required=True)
-    arguments = parser.parse_args()
-    bench = Bench(arguments)
-    for part in arguments.parts:
-        getattr(bench, part)()
-    bench.report.finish()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(Bench, ["long_statements", "spills", "stops"], cluster=Path)

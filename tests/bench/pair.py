@@ -1,10 +1,13 @@
 """Trawl and DuckDB, each through a client written in C."""
 
+import argparse
+from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol
 
 import duckdb
 import MySQLdb
-from timing import Rows
+from timing import Report, Rows
 
 DUCKDB_VERSION: str = duckdb.__version__
 
@@ -30,3 +33,20 @@ class Pair:
 
     def duckdb(self, sql: str) -> Rows:
         return list(self.peer.execute(sql).fetchall())
+
+
+class Suite(Protocol):
+    report: Report
+
+
+def run_parts(make: Callable[[argparse.Namespace], Suite], parts: list[str], **options: type) -> None:
+    """The `main` of a suite on the index. It calls the methods that the command line names, or else all of `parts`."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="*", default=parts)
+    for name, kind in dict(es=str, port=int, documents=int, **options).items():
+        parser.add_argument(f"--{name}", type=kind, required=True)
+    arguments = parser.parse_args()
+    suite = make(arguments)
+    for part in arguments.parts:
+        getattr(suite, part)()
+    suite.report.finish()
