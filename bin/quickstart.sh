@@ -66,4 +66,4 @@ say "Building Trawl; the first time, this takes some minutes"
 "$TRAWL_HOME/bin/build.sh"
 "$TRAWL_HOME/bin/local_cluster.sh" start
 if [[ -n "$own_cluster" ]]; then use_own_cluster; else use_sample_logs; fi
-printf '\nTo connect:  mysql -h127.0.0.1 -P9030 -uroot %s\nTo stop:     %s\n' "$database" "$stop_hint"
+printf '\nTo connect:  mysql -h127.0.0.1 -P9030 -uroot %s\nThe console: http://127.0.0.1:8030\nTo stop:     %s\n' "$database" "$stop_hint"
