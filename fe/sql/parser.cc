@@ -82,6 +82,7 @@ Statement ParseAny(TokenCursor& in) {
   if (in.Accept("ALTER")) return ParseAlter(in);
   if (in.Accept("CANCEL DECOMMISSION BACKEND")) return ParseNodes(in, AlterNodes::Action::kCancelDecommission);
   if (const bool revokes = in.Accept("REVOKE"); revokes || in.Accept("GRANT")) return ParseGrant(in, revokes);
+  if (in.Accept("FLUSH PRIVILEGES")) return Set();  // grants hold at once
   if (in.Accept("SET")) return ParseSet(in);
   if (in.Accept("SHOW")) return ParseShow(in);
   if (in.Accept("USE")) return Use{ObjectKind::kDatabase, in.ExpectName("a database")};
