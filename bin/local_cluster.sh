@@ -6,6 +6,7 @@
 # `start` starts whatever is down, and returns once all backends are alive. DIR (run/cluster) keeps each daemon's
 # files and pid, and remembers N (3), M (1) and PORT (9030), the first frontend's port for MySQL clients. Its HTTP port is
 # 1000 less, and all others follow from it too. More than one frontend brings an etcd, which the cluster then keeps.
+# Once root has a password, `start` takes it from MYSQL_PWD.
 set -euo pipefail
 umask 077
 # shellcheck source=bin/common.sh
