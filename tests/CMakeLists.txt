@@ -36,6 +36,9 @@ trawl_tests(sqllogic OpenSSL::Crypto)
 trawl_tests(olap GTest::gtest_main)
 trawl_tests(faults GTest::gtest_main fe_journal)
 trawl_tests(access GTest::gtest_main be_olap)
+if(TRAWL_SANITIZERS STREQUAL "thread") # it makes a daemon's calls
+  target_sources(access_tests PRIVATE $<TARGET_OBJECTS:trawl_tsan_grpc>)
+endif()
 trawl_tests(cluster GTest::gtest_main absl::time OpenSSL::Crypto)
 
 # Two tests run at a time, but only one of these: they share the search server, and count its open contexts.
