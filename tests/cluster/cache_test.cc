@@ -343,5 +343,17 @@ TEST_F(SmallCache, KeepsToItsBudget) {
   for (int round = 0; round < 3; ++round) EXPECT_EQ(Counter("cache_fetches"), 0);
 }
 
+TEST_F(Cache, VetsNoKeywordForATestThatCannotBePushed) {
+  server.Create("doubted", 1, R"({"k":{"type":"keyword"}})");
+  server.Load("doubted", 1, 10, [](int n) { return fmt::format(R"({{"k":"{}"}})", n); });
+  server.Call("PUT", "/doubted/_mapping", R"({"properties":{"later":{"type":"long"}}})");
+  CreateTable("doubted");
+  sql.Run("SET enable_es_cache = true, es_read_path = 'cache'");
+  EXPECT_EQ(sql.Text("SELECT count(*) FROM t WHERE length(k) = 1"), "9");
+  EXPECT_TRUE(RequestsWith(R"("recent")").empty());
+  EXPECT_EQ(sql.Text("SELECT count(*) FROM t WHERE k > '8'"), "1");
+  EXPECT_FALSE(RequestsWith(R"("recent")").empty());
+}
+
 }  // namespace
 }  // namespace trawl::test
