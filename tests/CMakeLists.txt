@@ -51,7 +51,8 @@ trawl_search_test(sql each-server sql_tests)
 foreach(suite Cache Differential LargeIndex)
   trawl_search_test(cluster.${suite} each-server cluster_tests --gtest_filter=${suite}.*)
 endforeach()
-trawl_search_test(cluster.rest once cluster_tests --gtest_filter=-Cache.*:Differential.*:LargeIndex.*)
+trawl_search_test(cluster.Locality once cluster_tests --gtest_filter=Locality.*)
+trawl_search_test(cluster.rest once cluster_tests --gtest_filter=-Cache.*:Differential.*:LargeIndex.*:Locality.*)
 trawl_search_test(faults.search once faults_tests --gtest_filter=*FilesAndArrays)
 # Debian's own Python has the drivers. These also share their cluster's ports.
 trawl_search_test(clients once /usr/bin/python3 tests/clients/test_clients.py DebianClients)
@@ -62,6 +63,8 @@ endforeach()
 
 trawl_test(olap once olap_tests)
 trawl_test(faults once faults_tests --gtest_filter=-*FilesAndArrays)
+# Both start the two-node search cluster, which has one set of ports and folders.
+set_property(TEST faults cluster.Locality APPEND PROPERTY RESOURCE_LOCK search_pair)
 trawl_test(access once access_tests)
 trawl_test(unit once unit_tests)
 set_property(TEST unit APPEND PROPERTY ENVIRONMENT RC_PARAMS=seed=1)
