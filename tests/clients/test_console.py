@@ -120,6 +120,15 @@ class Console(ClusterTest):
         loaded = self.browser.execute_script("return performance.getEntriesByType('resource').map((one) => one.name)")
         self.assertEqual([name for name in loaded if not name.startswith(URL)], [])
 
+    def test_a_download_repeats_no_write(self):
+        sql("CREATE DATABASE once; CREATE TABLE once.t (n INT)")
+        self.addCleanup(sql, "DROP DATABASE once")
+        self.log_in()
+        self.run_sql("INSERT INTO once.t VALUES (1); SELECT * FROM once.t")
+        self.find("#download").click()
+        self.await_text("#result .error", "READ ONLY")
+        self.assertEqual(sql("SELECT count(*) FROM once.t"), [(1,)])
+
     def test_data_stays_text(self):
         self.log_in()
         self.click("summary", "logs")

@@ -3,7 +3,7 @@
 /**
  * @typedef {{name: string, type: string}} Column
  * @typedef {{columns: Column[], rows: (string | null)[][], headers: Headers}} Result
- * @typedef {{database?: string, signal?: AbortSignal, mostRows?: number}} Options
+ * @typedef {{database?: string, signal?: AbortSignal, mostRows?: number, readsOnly?: boolean}} Options
  */
 
 // They last as long as the tab, and are sent only by this code: a cookie would go with other sites' requests too.
@@ -25,9 +25,10 @@ export const quoteName = (...parts) => parts.map((part) => `\`${part.replaceAll(
 export const quoteText = (text) => `'${text.replaceAll("\\", "\\\\").replaceAll("'", "''")}'`;
 
 /** @type {(sql: string, format: string, options: Options) => Promise<Response>} */
-async function send(sql, format, { database = "", signal, mostRows }) {
+async function send(sql, format, { database = "", signal, mostRows, readsOnly }) {
   const parameters = new URLSearchParams({ format, database });
   if (mostRows) parameters.set("sql_select_limit", `${mostRows}`);
+  if (readsOnly) parameters.set("transaction_read_only", "1");
   const headers = { Authorization: `Basic ${sessionStorage.getItem(CREDENTIALS)}` };
   const response = await fetch(`api/query?${parameters}`, { method: "POST", body: sql, headers, signal });
   if (!response.ok) throw new Error((await response.json()).error.message);

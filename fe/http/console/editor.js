@@ -62,7 +62,8 @@ async function runText(signal) {
 /** @param {AbortSignal} signal */
 async function save(signal) {
   if (!shown) return [];
-  const href = URL.createObjectURL(await csv(shown.sql, { database: shown.database, signal }));
+  // The text is run again, so any write that came before its query would be made twice.
+  const href = URL.createObjectURL(await csv(shown.sql, { database: shown.database, signal, readsOnly: true }));
   element("a", { href, download: "result.csv" }).click();
   URL.revokeObjectURL(href);
   return ["Saved result.csv"];
