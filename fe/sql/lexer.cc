@@ -16,8 +16,8 @@ bool IsWordCharacter(char c) {
 
 bool MayHoldSecret(std::string_view sql) {
   const std::string lower = ToLower(sql);
-  constexpr auto kSigns =
-      std::to_array<std::string_view>({"properties", "password", "identif", "secret", "_key", "token", "alter"});
+  constexpr auto kSigns = std::to_array<std::string_view>(
+      {"properties", "password", "identif", "secret", "api_key", "ssl.key", "token", "alter"});
   return std::ranges::any_of(kSigns, [&](std::string_view sign) { return lower.find(sign) != std::string::npos; });
 }
 
@@ -33,7 +33,7 @@ class Lexer {
       if (IsSpace(Peek())) {
         ++at_;
       } else if (Peek() == '#' || (Rest().starts_with("--") && static_cast<uint8_t>(Peek(2)) <= ' ')) {
-        at_ = std::min(sql_.find('\n', at_), sql_.size());
+        at_ = std::min(sql_.find_first_of("\r\n", at_), sql_.size());
       } else if (Rest().starts_with("/*!")) {  // MySQL runs what is inside, after a version number
         for (at_ += 3; IsDigit(Peek());) ++at_;
         is_in_live_comment_ = true;

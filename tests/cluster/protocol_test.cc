@@ -23,6 +23,21 @@ TEST_F(Protocol, RunsSeveralStatementsUntilOneFails) {
   EXPECT_EQ(client.Text("SELECT @a"), "2");
 }
 
+TEST_F(Protocol, EndsACommentAtAnyLineEnd) {
+  for (const char* end : {"\n", "\r\n", "\r"})
+    EXPECT_EQ(sql.Text(fmt::format("SELECT 1 -- one{0}+ 2 # two{0}+ 4", end)), "7");
+}
+
+TEST_F(Protocol, MasksOnlyTheStatementsThatMayHoldASecret) {
+  const auto listed = [&](const std::string& text) {
+    sql.Try(text);
+    return sql.Text("SELECT statement FROM information_schema.queries LIMIT 1");
+  };
+  EXPECT_EQ(listed("SELECT date_key = 'a'"), "SELECT date_key = 'a'");
+  EXPECT_EQ(listed("SELECT api_key = 'a'"), "SELECT api_key ***");
+  EXPECT_EQ(listed("CREATE USER `a:` IDENTIFIED BY 'b'"), "CREATE USER `a:` IDENTIFIED BY ***");
+}
+
 TEST_F(Protocol, AnswersTheOtherCommands) {
   CreateTable();
   EXPECT_EQ(mysql_ping(sql.handle()), 0);
