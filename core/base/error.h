@@ -45,6 +45,7 @@ enum class ErrorCode {
   kTableDenied = 1142,
   kUnknownTable = 1146,
   kPacketTooLarge = 1153,
+  kUnsafeUpdate = 1175,
   kOutcomeUnknown = 1180,
   kUnknownVariable = 1193,
   kCannotRollBack = 1196,
@@ -123,6 +124,12 @@ class DeferredFailure {
  private:
   std::exception_ptr failure_;
 };
+
+// For work that is worth trying, and that no one is the worse without.
+template <typename Work>
+void IgnoringFailure(const Work& work) {
+  DeferredFailure().Try(work);
+}
 
 // Does `work`. If that fails at no known place in the statement, the place is `position`.
 template <typename Work>

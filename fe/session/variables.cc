@@ -46,13 +46,7 @@ ExprPtr Zone(const Expr&, const std::string& text) {
   return MakeString(text);
 }
 
-ExprPtr ReadPathName(const Expr&, const std::string& text) {
-  const std::string name = ToLower(text);
-  return name == "auto" || name == "source" || name == "docvalues" || name == "packed" || name == "cache"
-             ? MakeString(name)
-             : nullptr;
-}
-
+constexpr std::array kReadPaths = {"auto", "source", "docvalues", "packed", "cache"};
 constexpr std::array kJoinDistributions = {"auto", "broadcast", "shuffle"};
 constexpr std::array kRuntimeFilterUses = {"auto", "always", "never"};
 
@@ -76,7 +70,7 @@ const std::map<std::string, Definition>& Definitions() {
       {"enable_es_pushdown", {MakeBoolean(true), Switch}},
       {"enable_es_cache", {MakeBoolean(true), Switch}},
       {"es_max_scanned_documents", {MakeInteger(0), Count}},
-      {"es_read_path", {MakeString("auto"), ReadPathName}},
+      {"es_read_path", {MakeString("auto"), OneOf<kReadPaths>}},
       {"enable_local_index", {MakeBoolean(true), Switch}},
       {"insert_max_filter_ratio", {MakeNumber("0e0"), Ratio}},
       {"join_distribution", {MakeString("auto"), OneOf<kJoinDistributions>}},
@@ -86,11 +80,13 @@ const std::map<std::string, Definition>& Definitions() {
       {"transaction_read_only", {MakeBoolean(false), Switch}},
       {"query_mem_limit", {MakeInteger(int64_t{8} << 30), Count}},
       {"sql_select_limit", {MakeNumber("18446744073709551615"), Count}},
+      {"sql_safe_updates", {MakeBoolean(false), Switch}},
+      {"autocommit", {MakeBoolean(true), Switch}},
       {"time_zone", {MakeString("UTC"), Zone}},
       {"wait_timeout", {MakeInteger(28'800), Count}},
       // Clients read and set the rest, which change nothing.
       {"auto_increment_increment", {MakeInteger(1), Count}},
-      {"autocommit", {MakeBoolean(true), Switch}},
+
       {"character_set_client", {MakeString("utf8mb4"), AnyText}},
       {"character_set_connection", {MakeString("utf8mb4"), AnyText}},
       {"character_set_database", {MakeString("utf8mb4"), nullptr}},
@@ -123,7 +119,7 @@ const std::map<std::string, Definition>& Definitions() {
       {"sql_mode", {MakeString("ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES"), SqlMode}},
       {"sql_notes", {MakeBoolean(true), Switch}},
       {"sql_quote_show_create", {MakeBoolean(true), Switch}},
-      {"sql_safe_updates", {MakeBoolean(false), Switch}},
+
       {"system_time_zone", {MakeString("UTC"), nullptr}},
       {"transaction_isolation", {MakeString("REPEATABLE-READ"), AnyText}},
       {"unique_checks", {MakeBoolean(true), Switch}},

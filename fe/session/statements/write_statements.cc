@@ -129,6 +129,8 @@ void Execute(const sql::Insert& insert, const StatementCall& call) {
 }
 
 void Execute(const sql::Modify& modify, const StatementCall& call) {
+  if (call.session.variables.Number("sql_safe_updates") != 0 && !modify.rows.where && !modify.rows.limit)
+    Fail(ErrorCode::kUnsafeUpdate, "Under sql_safe_updates, an UPDATE or DELETE needs a WHERE or a LIMIT");
   const TableName name = call.session.TableNamed(modify.rows.from.value_or(sql::TableReference()).name);
   RunWithRetries(call, [&](StatementEnvironment& environment) {
     Transaction transaction(name, {.locks_early = true}, environment, call);
