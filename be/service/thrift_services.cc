@@ -7,6 +7,7 @@
 #include <map>
 
 #include "be/service/backend_handler.h"
+#include "core/rpc/olap_pairs.h"
 #include "core/rpc/thrift_sockets.h"
 #include "thrift/BackendService.h"
 #include "thrift/HeartbeatService.h"
@@ -28,13 +29,7 @@ class HeartbeatHandler final : public wire::HeartbeatServiceIf {
   void Beat(wire::BackendStatus& reply, int64_t frontend, const std::vector<std::string>& query_ids) override {
     frontend_ = frontend;
     runner_.Renew(query_ids);
-    reply.version = status_.version;
-    reply.be_port = status_.be_port;
-    reply.brpc_port = status_.brpc_port;
-    reply.workers = status_.workers;
-    reply.start_time = status_.start_time;
-    reply.cache_bytes = status_.cache_bytes;
-    reply.takes_all_cores = status_.takes_all_cores;
+    reply = rpc::ToWire<wire::BackendStatus>(status_);
     reply.running_queries = runner_.running_queries();
   }
 

@@ -1,11 +1,23 @@
 #pragma once
 
 #include "core/olap/tablet_tasks.h"
+#include "core/rpc/backend_status.h"
 #include "core/rpc/wire_codec.h"
 
 namespace trawl::rpc {
 
-// The wire forms of core/olap and core/load.
+// The wire forms of a backend's status, core/olap and core/load.
+
+void Pair(auto link, Is<BackendStatus> auto& ours, auto& sent) {
+  link(ours.version, sent.version);
+  link(ours.be_port, sent.be_port);
+  link(ours.brpc_port, sent.brpc_port);
+  link(ours.workers, sent.workers);
+  link(ours.start_time, sent.start_time);
+  link(ours.cache_bytes, sent.cache_bytes);
+  link(ours.takes_all_cores, sent.takes_all_cores);
+  link(ours.running_queries, sent.running_queries);
+}
 
 void Pair(auto link, Is<olap::Field> auto& ours, auto& sent) {
   link(ours.id, sent.id);

@@ -149,8 +149,7 @@ rpc::BackendStatus BackendClient::Beat(const Address& heartbeat, const std::vect
   wire::BackendStatus status;
   pool_->Use<wire::HeartbeatServiceClient>(heartbeat, static_cast<int>(timeout.count()),
                                            [&](auto& client) { client.Beat(status, frontend_, query_ids); });
-  return {status.version,    status.be_port,     status.brpc_port,       status.workers,
-          status.start_time, status.cache_bytes, status.takes_all_cores, status.running_queries};
+  return rpc::FromWire<rpc::BackendStatus>(status);
 }
 
 std::vector<std::optional<plan::EarlyResult>> BackendClient::StartTasks(
