@@ -8,7 +8,7 @@ trawl_library(core_column column USES core_base absl::time HIDES FastFloat::fast
 trawl_library(core_expr expr USES core_column
   HIDES absl::flat_hash_set absl::strings OpenSSL::Crypto PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson)
 trawl_library(core_exec exec USES core_expr)
-trawl_library(core_es es USES core_exec nlohmann_json::nlohmann_json HIDES absl::strings CURL::libcurl OpenSSL::Crypto)
+trawl_library(core_es es USES core_exec nlohmann_json::nlohmann_json HIDES absl::strings CURL::libcurl)
 trawl_library(core_olap olap USES core_exec HIDES trawl_proto_olap)
 trawl_library(core_load load USES core_column)
 trawl_library(core_plan plan USES core_es core_load core_olap)

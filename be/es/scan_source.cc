@@ -204,7 +204,7 @@ class EsScanner::SplitSource final : public Source {
   const std::shared_ptr<Shared> shared_;
   const es::Client client_;
   std::optional<es::IndexRead> read_;
-  std::shared_ptr<void> supplying_;
+  Claim supplying_;
   std::optional<SplitRead> current_;
 };
 

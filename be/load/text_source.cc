@@ -38,10 +38,9 @@ class TextSource final : public Source {
  private:
   void Append(BatchBuilder& rows) {
     const size_t count = scan_.fields.size();
-    const bool is_good = record_.problem.empty();
     for (size_t i = 0; i < count; ++i) {
-      const std::optional<std::string_view>& field = record_.fields[i];
-      is_good&& field ? rows.column(i).AppendString(*field) : rows.column(i).AppendNull();
+      const std::optional<std::string_view> field = record_.problem.empty() ? record_.fields[i] : std::nullopt;
+      field ? rows.column(i).AppendString(*field) : rows.column(i).AppendNull();
     }
     rows.column(count + load::TextScan::kLine).Append(record_.line);
     rows.column(count + load::TextScan::kOrdinal).Append(next_ordinal_++);

@@ -86,6 +86,26 @@ std::string Abbreviate(std::string_view text, size_t max_bytes) {
   return std::string(text.substr(0, max_bytes)) + "...";
 }
 
+std::string UrlEncode(std::string_view text) {
+  std::string encoded;
+  for (const char c : text) {
+    const bool is_plain = IsLetter(c) || IsDigit(c) || std::string_view("-._~").find(c) != std::string_view::npos;
+    encoded += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<uint8_t>(c));
+  }
+  return encoded;
+}
+
+std::string Printable(std::string text) {
+  if (!IsValidUtf8(text))
+    std::ranges::replace_if(
+        text,
+        [](char byte) {
+          return !IsAscii({&byte, 1});
+        },
+        '?');
+  return text;
+}
+
 std::string QuoteIdentifier(std::string_view name) { return fmt::format("`{}`", fmt::join(Split(name, "`"), "``")); }
 
 std::string QuoteString(std::string_view text, char quote) {

@@ -51,6 +51,11 @@ std::string JoinWith(const Range& items, std::string_view separator, Format form
 // The start of a value that may be long, for a message.
 std::string Abbreviate(std::string_view text, size_t max_bytes = 80);
 
+// The text itself if it is UTF-8, and otherwise with a ? for each byte beyond ASCII.
+std::string Printable(std::string text);
+
+// Percent-encodes all but letters, digits and "-._~".
+std::string UrlEncode(std::string_view text);
 std::string QuoteIdentifier(std::string_view name);
 std::string QuoteString(std::string_view text, char quote = '\'');
 // " COMMENT 'text'", or nothing for no text.

@@ -103,6 +103,9 @@ inline constexpr Type kDateTimeMicros = Type::DateTime(kMaxFractionDigits);
 inline constexpr Type kString{TypeId::kString};
 inline constexpr Type kJson{TypeId::kJson};
 
+// What clients are told of a string with no limit.
+inline constexpr uint32_t kLongTextLength = 1'048'576;
+
 // A column of a table or a result.
 struct ColumnDef {
   std::string name;

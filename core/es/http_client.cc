@@ -183,10 +183,4 @@ Future<HttpReply> HttpClient::Send(HttpRequest request) {
   return reply;
 }
 
-std::string UrlEncode(std::string_view text) {
-  const std::unique_ptr<char, decltype(&curl_free)> encoded(
-      curl_easy_escape(nullptr, std::string(text).c_str(), static_cast<int>(text.size())), curl_free);
-  return encoded.get();
-}
-
 }  // namespace trawl::es

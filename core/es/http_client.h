@@ -51,7 +51,4 @@ class HttpClient {
   std::unique_ptr<Loop> loop_;
 };
 
-// Percent-encodes all but letters, digits and "-._~".
-std::string UrlEncode(std::string_view text);
-
 }  // namespace trawl::es

@@ -1,10 +1,11 @@
 #include "core/es/http_transfer.h"
 
-#include <openssl/sha.h>
+#include <absl/strings/escaping.h>
 
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 
 namespace trawl::es {
@@ -12,12 +13,6 @@ namespace {
 
 constexpr long kConnectTimeoutMs = 3000;
 constexpr size_t kMaxReplyBytes = size_t{1} << 30;
-
-std::string Sha256Hex(std::string_view bytes) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
-}
 
 }  // namespace
 
@@ -79,7 +74,7 @@ void HttpTransfer::SignForAws(const Connection& connection) {
   Set(CURLOPT_AWS_SIGV4, fmt::format("aws:amz:{}:{}", connection.aws_region, connection.aws_service).c_str());
   Set(CURLOPT_USERNAME, connection.aws_access_key.c_str());
   Set(CURLOPT_PASSWORD, connection.aws_secret_key.c_str());
-  AddHeader("x-amz-content-sha256", Sha256Hex(request_.body));
+  AddHeader("x-amz-content-sha256", absl::BytesToHexString(Sha256(request_.body)));
   if (!connection.aws_session_token.empty()) AddHeader("x-amz-security-token", connection.aws_session_token);
   // AWS signs the path encoded a second time. Older libcurl signs the path of its URL as it stands, so it gets that
   // form as its URL, and the real one as what to send.

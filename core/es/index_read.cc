@@ -12,7 +12,7 @@ IndexRead::IndexRead(const Scan& scan, const IndexScan& index)
     : scan_(scan), index_(index), filter_(TranslateFilter(scan, index)) {
   std::set<size_t> needed;
   CollectColumns(*filter_.recheck, needed);
-  for (const ExprPtr& output : scan.outputs) CollectColumns(*output, needed);
+  CollectColumns(scan.outputs, needed);
   columns_.assign(needed.begin(), needed.lower_bound(scan.columns.size()));
   for (const size_t column : columns_) {
     if (OriginOf(column, ReadPath::kSource) != Origin::kNowhere) fetched_columns_.push_back(column);

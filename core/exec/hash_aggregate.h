@@ -13,6 +13,8 @@ namespace trawl {
 struct AggregateCall {
   AggregateKind kind;
   ExprPtr argument;
+
+  bool counts_rows() const { return kind == AggregateKind::kCount && argument->is_literal() && !argument->is_null(); }
 };
 
 // The output is the keys and then the aggregates.

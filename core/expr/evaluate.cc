@@ -169,7 +169,7 @@ std::optional<Column> CallOnDictionary(const Expr& call, const std::vector<Colum
   if (std::ranges::count(arguments, false, &Column::is_constant) != 1) return std::nullopt;
   const Column& dictionary = *std::ranges::find(arguments, false, &Column::is_constant);
   const size_t count = dictionary.value_count();
-  if (count * 2 > rows) return std::nullopt;
+  if (!dictionary.positions() || count * 2 > rows) return std::nullopt;
   std::vector<Column> values;
   values.reserve(arguments.size());
   for (const Column& argument : arguments)

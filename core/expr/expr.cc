@@ -104,7 +104,11 @@ size_t FindOrAppend(ExprList& list, const ExprPtr& expr) {
 
 void CollectColumns(const Expr& expr, std::set<size_t>& columns) {
   if (expr.is_column()) columns.insert(expr.column);
-  for (const ExprPtr& child : expr.children) CollectColumns(*child, columns);
+  CollectColumns(expr.children, columns);
+}
+
+void CollectColumns(std::span<const ExprPtr> exprs, std::set<size_t>& columns) {
+  for (const ExprPtr& expr : exprs) CollectColumns(*expr, columns);
 }
 
 std::vector<Type> TypesOf(std::span<const ExprPtr> exprs) {
@@ -121,5 +125,7 @@ ExprList SplitConjuncts(const ExprPtr& predicate) {
 }
 
 std::string ToSql(const Expr& expr, const ColumnNamer& name_of) { return SqlWriter(name_of).Write(expr); }
+
+std::string ToShortSql(const Expr& expr, const ColumnNamer& name_of) { return Abbreviate(ToSql(expr, name_of), 500); }
 
 }  // namespace trawl

@@ -60,6 +60,7 @@ bool SameExprs(const ExprList& a, const ExprList& b);
 size_t FindOrAppend(ExprList& list, const ExprPtr& expr);
 
 void CollectColumns(const Expr& expr, std::set<size_t>& columns);
+void CollectColumns(std::span<const ExprPtr> exprs, std::set<size_t>& columns);
 std::vector<Type> TypesOf(std::span<const ExprPtr> exprs);
 
 // The operands of a top-level AND.
@@ -68,5 +69,7 @@ ExprList SplitConjuncts(const ExprPtr& predicate);
 // SQL text, for people to read.
 using ColumnNamer = std::function<std::string(size_t column)>;
 std::string ToSql(const Expr& expr, const ColumnNamer& name_of);
+// Its start, as EXPLAIN shows it.
+std::string ToShortSql(const Expr& expr, const ColumnNamer& name_of);
 
 }  // namespace trawl

@@ -78,6 +78,9 @@ inline std::function<Signature(Arguments)> Fixed(Signature signature) {
 // The value of an argument that must be a literal.
 const Value& ConstantArgument(Arguments arguments, size_t index, std::string_view function);
 
+inline constexpr size_t kMaxResultBytes = size_t{16} << 20;
+// Fails if a function's result would be longer than that.
+void CheckResultSize(size_t bytes);
 void CheckHasOrder(Type type);
 [[noreturn]] void FailArgumentCount(std::string_view function);
 [[noreturn]] void FailOutOfRange(Type type, std::string_view operation);

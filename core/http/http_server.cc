@@ -177,7 +177,10 @@ void HttpReply::Send(int status, std::string_view type, std::string_view body) {
   stream_.Write(Head(status, type).append(has_body_ ? body : ""));
 }
 
-void HttpReply::SendError(int status, const Error& error) { Send(status, kJsonType, ErrorJson(error) + "\n"); }
+void HttpReply::SendError(int status, const Error& error) {
+  const nlohmann::json json = {{"error", {{"code", static_cast<int>(error.code())}, {"message", error.what()}}}};
+  Send(status, kJsonType, json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+}
 
 void HttpReply::Begin(std::string_view type) {
   AddHeader("Transfer-Encoding", "chunked");
@@ -189,11 +192,6 @@ void HttpReply::AddChunk(std::string_view bytes) {
 }
 
 void HttpReply::End() { stream_.Write("0\r\n\r\n"); }
-
-std::string ErrorJson(const Error& error) {
-  const nlohmann::json json = {{"error", {{"code", static_cast<int>(error.code())}, {"message", error.what()}}}};
-  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 TcpServer::Protocol HttpProtocol(std::string port_setting, const TlsAcceptor* tls, HttpHandler handler) {
   const auto serve = [tls, handler = std::move(handler)](int socket, const Address& client) {

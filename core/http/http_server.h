@@ -56,8 +56,6 @@ class HttpReply {
 
 inline constexpr std::string_view kJsonType = "application/json";
 
-std::string ErrorJson(const Error& error);
-
 // If it sends nothing, the path is unknown. What it throws is answered as an error.
 using HttpHandler = std::function<void(const HttpRequest&, HttpReply&)>;
 

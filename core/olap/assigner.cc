@@ -109,14 +109,7 @@ Column Assigner::Assign(const Column& values, const Reject& reject) const {
 }
 
 std::string Assigner::Problem(const Column& values, size_t row, std::string_view cause) const {
-  std::string text = Abbreviate(ToText(values.ValueAt(row), values.type()));
-  if (!IsValidUtf8(text))
-    std::ranges::replace_if(
-        text,
-        [](char byte) {
-          return !IsAscii({&byte, 1});
-        },
-        '?');
+  const std::string text = Printable(Abbreviate(ToText(values.ValueAt(row), values.type())));
   return fmt::format("the value '{}' of column '{}' {}", text, to_.name, cause);
 }
 

@@ -105,7 +105,7 @@ class Decorrelator {
       return false;
     if (aggregate != nullptr) return GroupAlsoBy(below, *aggregate, pulled);
     ColumnSet needed;
-    for (const ExprPtr& conjunct : below) CollectColumns(*conjunct, needed);
+    CollectColumns(below, needed);
     for (const ColumnId id : node->input().outputs()) {
       if (needed.contains(id)) project->PassOn(id, columns_);
     }

@@ -37,7 +37,7 @@ void CatalogStore::CatchUp() {
 
 bool CatalogStore::StillLeads(Term term) {
   bool leads = false;
-  DeferredFailure().Try([&] {
+  IgnoringFailure([&] {
     CatchUp();
     leads = term != 0 && term == term_;
   });

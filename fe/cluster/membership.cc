@@ -105,7 +105,7 @@ BackendClient::Patience Membership::PatienceWith(const Backend& backend, const Q
   };
 }
 
-std::shared_ptr<void> Membership::KeepAlive(const std::string& query_id) {
+Claim Membership::KeepAlive(const std::string& query_id) {
   const std::lock_guard lock(mutex_);
   return {this, [this, entry = queries_.insert(query_id)](void*) {
             const std::lock_guard release_lock(mutex_);

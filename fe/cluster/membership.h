@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "core/base/claim.h"
 #include "core/base/periodic_task.h"
 #include "core/exec/query_state.h"
 #include "fe/catalog/catalog_store.h"
@@ -32,7 +33,7 @@ class Membership {
   BackendClient::Patience PatienceWith(const Backend& backend, const QueryState& query) const;
 
   // Heartbeats renew the query's lease on the backends for as long as the result lives.
-  std::shared_ptr<void> KeepAlive(const std::string& query_id);
+  Claim KeepAlive(const std::string& query_id);
 
  private:
   void Beat(int64_t id, int misses_allowed);

@@ -49,7 +49,7 @@ class Wakeup {
 
 void Coordinator::Run(const DistributedPlan& plan, const std::shared_ptr<QueryState>& query,
                       const std::function<void(const Batch&)>& consume, Profiles& profiles, const Feeder& feed) {
-  const std::shared_ptr<void> lease = plan.remote.empty() ? nullptr : membership_.KeepAlive(query->id());
+  const Claim lease = plan.remote.empty() ? nullptr : membership_.KeepAlive(query->id());
   Progress progress{{}, plan.root_assignment, {}, profiles};
   try {
     for (const PlacedFragment& placed : plan.remote) Start(placed, plan.remote.size() == 1, *query, progress);
@@ -65,7 +65,7 @@ void Coordinator::Run(const DistributedPlan& plan, const std::shared_ptr<QuerySt
 Profiles Coordinator::ProfilesSoFar(const DistributedPlan& plan, const QueryState& query) {
   Profiles profiles{{0, query.profile().Snapshot()}};
   for (const Backend& backend : plan.remote.empty() ? std::vector<Backend>() : membership_.Live())
-    DeferredFailure().Try([&] { profiles[backend.id] = backends_.ReadProfile(backend.control_address(), query.id()); });
+    IgnoringFailure([&] { profiles[backend.id] = backends_.ReadProfile(backend.control_address(), query.id()); });
   return profiles;
 }
 

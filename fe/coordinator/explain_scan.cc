@@ -28,8 +28,7 @@ std::vector<std::string> DescribeRead(const es::IndexRead& read, const es::Reque
   std::vector<std::string> local;
   for (size_t i = 0; i < scan.conjuncts.size(); ++i) {
     const es::Pushdown pushdown = read.index().uses_cache() ? es::Pushdown::kResidual : read.filter().pushdown[i];
-    const std::string text =
-        Abbreviate(ToSql(*scan.conjuncts[i], [&](size_t column) { return scan.columns[column].name; }), 500);
+    const std::string text = ToShortSql(*scan.conjuncts[i], [&](size_t column) { return scan.columns[column].name; });
     const std::string_view label = pushdown == es::Pushdown::kExact      ? "exact"
                                    : pushdown == es::Pushdown::kResidual ? "residual"
                                                                          : "superset";

@@ -22,7 +22,7 @@ constexpr int64_t kSampledDocuments = 3;
 // Nothing if the indices differ too much. Those that cannot match are marked in `estimate`.
 std::optional<Json> SharedQuery(const es::Scan& scan, Estimate& estimate) {
   std::set<size_t> filtered;
-  for (const ExprPtr& conjunct : scan.conjuncts) CollectColumns(*conjunct, filtered);
+  CollectColumns(scan.conjuncts, filtered);
   const auto filters_alike = [&](const es::IndexScan& a, const es::IndexScan& b) {
     return a.max_terms == b.max_terms &&
            std::ranges::all_of(filtered, [&](size_t column) { return a.fields[column] == b.fields[column]; });

@@ -162,7 +162,7 @@ void CheckWhichMappingsChanged(const Asker& asker, const std::string& expression
   }
   const std::optional<Json> state =
       asker.IfGiven(asker.Send({"GET",
-                                "/_cluster/state/metadata/" + es::UrlEncode(expression),
+                                "/_cluster/state/metadata/" + UrlEncode(expression),
                                 {{"filter_path",
                                   "metadata.indices.*.mapping_version,metadata.indices.*.settings_version,metadata."
                                   "indices.*.settings.index.uuid"},
@@ -180,11 +180,10 @@ std::optional<Layout> TryLayout(const Asker& asker, const std::string& expressio
                                 const std::string& state_version) {
   const auto ask = [&](std::string_view api, std::map<std::string, std::string> parameters) {
     parameters["expand_wildcards"] = "open";
-    return asker.Send({"GET", fmt::format("/{}/{}", es::UrlEncode(expression), api), std::move(parameters)});
+    return asker.Send({"GET", fmt::format("/{}/{}", UrlEncode(expression), api), std::move(parameters)});
   };
   const Future<es::HttpReply> asked_mappings = ask("_mapping", {});
-  const Future<es::HttpReply> asked_settings =
-      ask("_settings/" + es::UrlEncode(kSettings), {{"flat_settings", "true"}});
+  const Future<es::HttpReply> asked_settings = ask("_settings/" + UrlEncode(kSettings), {{"flat_settings", "true"}});
   const Future<es::HttpReply> asked_shards = ask("_search_shards", {});
 
   const es::HttpReply mappings = asker.Await(asked_mappings);

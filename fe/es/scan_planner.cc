@@ -43,7 +43,7 @@ class EsScanPlanner {
     }
     Describe();
     std::set<size_t> filtered;
-    for (const ExprPtr& conjunct : scan_.conjuncts) CollectColumns(*conjunct, filtered);
+    CollectColumns(scan_.conjuncts, filtered);
     if (!scan_.pushes_filters) filtered.clear();
     EstablishCompleteness(filtered);
     DropIndicesWithoutMatch();
@@ -72,7 +72,7 @@ class EsScanPlanner {
   double CountRows() {
     Describe();
     std::set<size_t> filtered;
-    for (const ExprPtr& conjunct : scan_.conjuncts) CollectColumns(*conjunct, filtered);
+    CollectColumns(scan_.conjuncts, filtered);
     if (scan_.pushes_filters) EstablishCompleteness(filtered);
     return static_cast<double>(CountMatches(asker_, scan_));
   }

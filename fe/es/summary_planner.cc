@@ -129,14 +129,10 @@ class GrainFinder {
   std::map<size_t, Grain> grains_;
 };
 
-bool CountsRows(const AggregateCall& call) {
-  return call.kind == AggregateKind::kCount && call.argument->is_literal() && !call.argument->is_null();
-}
-
 // The server has no least or greatest string.
 bool IsMetric(const AggregateCall& call) {
   if (call.kind > AggregateKind::kMax) return false;
-  return CountsRows(call) ||
+  return call.counts_rows() ||
          (call.argument->is_column() && (call.kind == AggregateKind::kCount || !call.argument->type.is_string()));
 }
 
@@ -171,7 +167,7 @@ class SummaryBuilder {
   // A call's result for one of the server's groups.
   ExprPtr Partial(const AggregateCall& call) {
     if (IsMetric(call))
-      return Metric(call.kind, CountsRows(call) ? std::nullopt : std::optional(call.argument->column));
+      return Metric(call.kind, call.counts_rows() ? std::nullopt : std::optional(call.argument->column));
     // The argument is the same for the whole group.
     ExprPtr value = OverKeys(call.argument);
     if (IgnoresRepeats(call.kind)) return value;

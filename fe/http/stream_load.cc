@@ -60,7 +60,7 @@ void ServeStreamLoad(HttpLoad load, const HttpRequest& request, HttpReply& respo
     reply["Message"] = error.what();
     if (has_label) reply["ExistingJobStatus"] = error.code() == ErrorCode::kLabelFinished ? "FINISHED" : "RUNNING";
     if (error.code() == ErrorCode::kAccessDenied) status = 401;
-    DeferredFailure().Try([&] { upload.ReadFile("", [](std::string_view) {}); });
+    IgnoringFailure([&] { upload.ReadFile("", [](std::string_view) {}); });
   }
   const olap::WriteReport& report = upload.report();
   reply["NumberTotalRows"] = report.rows + report.bad_rows + report.unselected_rows;

@@ -37,7 +37,7 @@ Frontend Decode(const EtcdClient::Entry& entry) {
 
 Election::~Election() {
   timer_.reset();
-  DeferredFailure().Try([&] {
+  IgnoringFailure([&] {
     if (granted_ != 0) etcd_.RevokeLease(granted_);
   });
 }

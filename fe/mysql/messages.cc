@@ -86,7 +86,6 @@ struct WireType {
 };
 
 WireType WireTypeOf(const ColumnDef& column) {
-  constexpr uint32_t kLongText = 1'048'576;
   constexpr auto kByTypeId = std::to_array<WireType>({{6, 0},
                                                       {1, 1},
                                                       {1, 4},
@@ -99,13 +98,13 @@ WireType WireTypeOf(const ColumnDef& column) {
                                                       {5, 22},
                                                       {10, 10},
                                                       {12, 19},
-                                                      {253, kLongText},
-                                                      {245, kLongText},
-                                                      {253, kLongText}});
+                                                      {253, kLongTextLength},
+                                                      {245, kLongTextLength},
+                                                      {253, kLongTextLength}});
   WireType type = kByTypeId.at(static_cast<size_t>(column.type.id));
   if (column.type.is_decimal()) type.width += column.type.precision - (column.type.scale == 0 ? 1 : 0);
   if (column.type.is_temporal() && column.type.scale > 0) type.width += 1 + column.type.scale;
-  if (column.max_length > 0) type.width = 4 * std::min(column.max_length, kLongText);
+  if (column.max_length > 0) type.width = 4 * std::min(column.max_length, kLongTextLength);
   return type;
 }
 

@@ -217,11 +217,11 @@ void PreparedStatements::AddLongData(std::string_view payload) {
   const auto add = [&](PreparedStatement& statement, ByteReader rest) {
     statement.AddLongData(rest, bytes_ + payload.size() <= kMaxHeldBytes);
   };
-  DeferredFailure().Try([&] { Use(payload, add); });
+  IgnoringFailure([&] { Use(payload, add); });
 }
 
 void PreparedStatements::Close(std::string_view payload) {
-  DeferredFailure().Try([&] {
+  IgnoringFailure([&] {
     if (const auto closed = by_id_.extract(ByteReader(payload, "id").Read<uint32_t>()))
       bytes_ -= closed.mapped().bytes();
   });

@@ -113,7 +113,7 @@ ScanPlan OlapTable::PlanScan(const ScanRequest& request) const {
   olap::Scan scan = ScanFor(request);
   if (!scan.conjuncts.empty()) {
     const auto sql = [&](const ExprPtr& conjunct) {
-      return Abbreviate(ToSql(*conjunct, [&](size_t column) { return request.columns[column].name; }), 500);
+      return ToShortSql(*conjunct, [&](size_t column) { return request.columns[column].name; });
     };
     scan.notes.push_back("PREDICATES: " + JoinWith(scan.conjuncts, ", ", sql));
   }

@@ -5,12 +5,10 @@
 #include <mutex>
 #include <set>
 
+#include "core/base/claim.h"
 #include "core/exec/query_state.h"
 
 namespace trawl::fe {
-
-// Held for as long as it lives.
-using Claim = std::shared_ptr<void>;
 
 // A table's lock is held by whoever changes its versions or its definition. Readers take none. Thread-safe.
 class TableLocks {

@@ -37,7 +37,7 @@ void Estimator::FindKeys(logical::Node& node) {
       if (keys_.contains(all->outputs[column])) keys_.insert(theirs[column]);
     }
   }
-  for (const ExprPtr& expr : exprs) CollectColumns(*expr, keys_);
+  CollectColumns(exprs, keys_);
   for (const logical::NodePtr& input : node.inputs) FindKeys(*input);
 }
 

@@ -9,10 +9,6 @@ namespace {
 
 using Needed = logical::ColumnSet;
 
-void Collect(const ExprList& exprs, Needed& needed) {
-  for (const ExprPtr& expr : exprs) CollectColumns(*expr, needed);
-}
-
 // Keeps the items whose ids are needed.
 template <typename T>
 void KeepNeeded(std::vector<T>& items, std::span<const logical::ColumnId> ids, const Needed& needed) {
@@ -37,7 +33,7 @@ void Prune(logical::Node& node, Needed needed, std::map<size_t, Waiting>& waitin
   Match(
       node.step,  //
       [&](logical::Scan& scan) { KeepNeeded(scan.outputs, scan.outputs, needed); },
-      [&](logical::Filter& filter) { Collect(filter.conjuncts, needed); },
+      [&](logical::Filter& filter) { CollectColumns(filter.conjuncts, needed); },
       [&](logical::Join& join) {
         join.needed = needed;
         for (const ExprPtr* expr : ExprsOf(node)) CollectColumns(**expr, needed);
@@ -59,7 +55,7 @@ void Prune(logical::Node& node, Needed needed, std::map<size_t, Waiting>& waitin
         KeepNeeded(unnest.members.columns, unnest.member_ids, needed);
         KeepNeeded(unnest.members.fields, unnest.member_ids, needed);
         KeepNeeded(unnest.member_ids, unnest.member_ids, needed);
-        Collect(unnest.spec.arrays, needed);
+        CollectColumns(unnest.spec.arrays, needed);
       },
       [&](logical::Reuse& reuse) {
         KeepNeeded(reuse.sources, reuse.outputs, needed);
@@ -73,7 +69,7 @@ void Prune(logical::Node& node, Needed needed, std::map<size_t, Waiting>& waitin
         for (ExprList& projection : project.projections) KeepNeeded(projection, project.outputs, needed);
         KeepNeeded(project.outputs, project.outputs, needed);
         needed.clear();
-        for (const ExprList& projection : project.projections) Collect(projection, needed);
+        for (const ExprList& projection : project.projections) CollectColumns(projection, needed);
       },
       [&](logical::Aggregate& aggregate) {
         const std::span ids(aggregate.outputs);
@@ -81,10 +77,10 @@ void Prune(logical::Node& node, Needed needed, std::map<size_t, Waiting>& waitin
         KeepNeeded(aggregate.calls, ids.subspan(aggregate.keys.size()), needed);
         KeepNeeded(aggregate.outputs, ids, needed);
         needed.clear();
-        Collect(aggregate.keys, needed);
+        CollectColumns(aggregate.keys, needed);
         for (const logical::Aggregate::Call& call : aggregate.calls) {
           CollectColumns(*call.argument, needed);
-          Collect(call.distinct, needed);
+          CollectColumns(call.distinct, needed);
         }
       },
       [](auto&) {});

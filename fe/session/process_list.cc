@@ -31,9 +31,10 @@ uint64_t ProcessList::Add(Peer peer) {
   return next_id_++;
 }
 
-void ProcessList::SetAccount(uint64_t id, AccountKey account) {
+void ProcessList::SetSession(uint64_t id, AccountKey account, std::string database) {
   const std::lock_guard lock(mutex_);
   processes_.at(id).account = std::move(account);
+  processes_.at(id).database = std::move(database);
 }
 
 void ProcessList::Remove(uint64_t id) {

@@ -53,13 +53,14 @@ class ProcessList {
   ProcessList();
 
   uint64_t Add(Peer peer);
-  void SetAccount(uint64_t id, AccountKey account);
+  void SetSession(uint64_t id, AccountKey account, std::string database);
   void Remove(uint64_t id);
 
   // A timeout of 0 is none.
   void BeginStatement(uint64_t id, std::string statement, std::chrono::milliseconds timeout);
   // A statement may make several attempts, each with a state of its own. Fails if the last one was killed.
   void SetQuery(uint64_t id, std::shared_ptr<QueryState> query);
+  // Only a statement that uses tables comes to the queue.
   void SetQueued(uint64_t id, bool is_queued);
   void SetExecution(uint64_t id, std::shared_ptr<const Execution> execution);
   // Returns the process as it was.

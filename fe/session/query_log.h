@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "fe/coordinator/explain.h"
+#include "fe/coordinator/profile_tree.h"
 #include "fe/session/process_list.h"
 
 namespace trawl::fe {

@@ -20,7 +20,7 @@ class QueryQueue::Place {
   bool is_held_ = true;  // guarded by the queue's mutex_
 };
 
-std::shared_ptr<void> QueryQueue::Admit(QueryState& query, const std::function<void(bool)>& on_wait) {
+Claim QueryQueue::Admit(QueryState& query, const std::function<void(bool)>& on_wait) {
   constexpr std::chrono::milliseconds kCheckForAbortEvery{100};
   std::unique_lock lock(mutex_);
   if (free_places_ == 0 || !waiting_.empty()) {

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <list>
 
+#include "core/base/claim.h"
 #include "core/exec/query_state.h"
 
 namespace trawl::fe {
@@ -14,7 +15,7 @@ class QueryQueue {
 
   // The query has a place until the result is destroyed, or the query is aborted: its thread may then still be stuck on
   // its client. `on_wait` is told when a wait begins and ends. Fails if the query is aborted while it waits.
-  std::shared_ptr<void> Admit(QueryState& query, const std::function<void(bool is_waiting)>& on_wait);
+  Claim Admit(QueryState& query, const std::function<void(bool is_waiting)>& on_wait);
 
  private:
   class Place;

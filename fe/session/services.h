@@ -17,7 +17,7 @@ namespace trawl::fe {
 struct Services {
   // For what must still work while etcd is down: the catalog as it is now, or else as it was last seen.
   std::shared_ptr<const Snapshot> LatestCatalog() const {
-    DeferredFailure().Try([&] { frontends.CatchUp(); });
+    IgnoringFailure([&] { frontends.CatchUp(); });
     return catalog.snapshot();
   }
 

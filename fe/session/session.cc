@@ -50,8 +50,7 @@ Session::~Session() { services_.processes.Remove(state_.id); }
 void Session::Become(SessionState state) {
   state.id = state_.id;
   state_ = std::move(state);
-  services_.processes.SetAccount(state_.id, state_.account);
-  services_.processes.EndStatement(state_.id, state_.database);
+  services_.processes.SetSession(state_.id, state_.account, state_.database);
 }
 
 sql::Statement Session::Parse(std::string_view sql, size_t& position, bool may_be_followed) const try {
@@ -138,7 +137,7 @@ void Session::UseDatabase(const std::string& name) {
   fe::Execute(
       sql::Use{sql::ObjectKind::kDatabase, is_qualified ? sql::Name(parts.begin(), parts.end()) : sql::Name{name}},
       {services_, state_, result});
-  services_.processes.EndStatement(state_.id, state_.database);
+  services_.processes.SetSession(state_.id, state_.account, state_.database);
 }
 
 std::vector<ColumnDef> Session::KnownColumns(const std::string& table) const {

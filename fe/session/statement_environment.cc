@@ -82,6 +82,12 @@ const Snapshot& StatementEnvironment::snapshot() {
   return *(snapshot_ = services_.catalog.snapshot());
 }
 
+TableName StatementEnvironment::ReadableName(const sql::Name& name) {
+  TableName named = session_.TableNamed(name);
+  Access(snapshot(), session_).Require(privilege::kSelect, named);
+  return named;
+}
+
 std::optional<SystemTable> StatementEnvironment::FindSystemTable(const sql::Name& name) {
   const TableName named = session_.TableNamed(name);
   if (named.database != kSystemDatabase) return std::nullopt;
@@ -89,8 +95,7 @@ std::optional<SystemTable> StatementEnvironment::FindSystemTable(const sql::Name
 }
 
 std::optional<View> StatementEnvironment::FindView(const sql::Name& name) {
-  const TableName named = session_.TableNamed(name);
-  Access(snapshot(), session_).Require(privilege::kSelect, named);
+  const TableName named = ReadableName(name);
   if (!named.catalog.empty()) return std::nullopt;
   const std::optional<ViewDef>& view = snapshot().Table(named.database, named.table)->view;
   if (!view) return std::nullopt;
@@ -141,8 +146,7 @@ DistributedPlan StatementEnvironment::Finish(logical::Plan& plan, std::shared_pt
 
 std::shared_ptr<const Table> StatementEnvironment::OpenTable(const sql::Name& name) {
   const Variables& variables = session_.variables;
-  const TableName named = session_.TableNamed(name);
-  Access(snapshot(), session_).Require(privilege::kSelect, named);
+  const TableName named = ReadableName(name);
   if (OlapTablePtr table = snapshot().FindOlapTable(named)) return OpenOlap(named.table, std::move(table));
   const ReadSettings settings{facts_.time_zone,
                               may_push_down_ && variables.Number("enable_es_pushdown") != 0,

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/base/claim.h"
 #include "fe/binder/environment.h"
 #include "fe/session/access.h"
 #include "fe/session/services.h"
@@ -56,6 +57,8 @@ class StatementEnvironment final : public Environment {
 
  private:
   const Snapshot& snapshot();
+  // Fails unless the session may read it.
+  TableName ReadableName(const sql::Name& name);
   DistributedPlan Finish(logical::Plan& plan, std::shared_ptr<const olap::Write> write) const;
   void RunPart(logical::Plan& plan, const std::function<void(const Batch&)>& consume) const;
 
@@ -65,7 +68,7 @@ class StatementEnvironment final : public Environment {
   const Term term_;
   const std::shared_ptr<QueryState> query_;
   const TableOpener tables_;
-  std::shared_ptr<void> place_;
+  Claim place_;
   std::shared_ptr<ScanBudget> scan_budget_;
   mutable std::optional<std::vector<Backend>> backends_;
   std::shared_ptr<const Snapshot> snapshot_;  // taken with the first table, so that all OLAP tables are of one moment

@@ -43,7 +43,7 @@ void Workload::Launch(int seed, std::function<void(Client&)> step) {
 
 Workload::Fate Workload::Run(Client& client, const std::string& kind, const std::string& sql, Rows* rows) {
   const Clock::time_point start = Clock::now();
-  DeferredFailure().Try([&] {
+  IgnoringFailure([&] {
     if (!client.connection) client.connection.emplace(ports_[client.random() % ports_.size()]);
   });
   Answer answer = client.connection ? client.connection->Try(sql) : Answer{{}, CR_CONNECTION_ERROR};

@@ -20,7 +20,7 @@ namespace {
 void RequireThreeValues(const std::string& sql) {
   size_t end = 0;
   std::vector<sql::Token> tokens;
-  DeferredFailure().Try([&] { tokens = sql::LexStatement(sql, end); });
+  IgnoringFailure([&] { tokens = sql::LexStatement(sql, end); });
   const auto is_comma = [](const sql::Token& token) {
     return token.kind == sql::TokenKind::kSymbol && token.text == ",";
   };
@@ -40,13 +40,13 @@ void Fuzz(std::string_view input) {
   prepared.Add(fe::mysql::PreparedStatement("SELECT ?,?,?"));
   while (const std::optional<std::string> packet = channel.Read(kMaxPacketBytes, std::chrono::seconds(1))) {
     Require(packet->size() <= kMaxPacketBytes);
-    DeferredFailure().Try([&] {
+    IgnoringFailure([&] {
       const fe::mysql::Login login = fe::mysql::ReadLogin(*packet);
       Require(login.user.size() + login.database.size() < packet->size());
     });
-    DeferredFailure().Try([&] { fe::mysql::ReadChangeUser(*packet, 0); });
-    DeferredFailure().Try([&] { fe::mysql::PreparedStatement(*packet).WithStandIns(); });
-    DeferredFailure().Try([&] { RequireThreeValues(prepared.SqlToExecute(*packet)); });
+    IgnoringFailure([&] { fe::mysql::ReadChangeUser(*packet, 0); });
+    IgnoringFailure([&] { fe::mysql::PreparedStatement(*packet).WithStandIns(); });
+    IgnoringFailure([&] { RequireThreeValues(prepared.SqlToExecute(*packet)); });
     prepared.AddLongData(*packet);
   }
 }

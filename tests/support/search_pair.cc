@@ -29,7 +29,7 @@ SearchPair::SearchPair() {
 
 SearchPair::~SearchPair() {
   for (const size_t node : {0, 1}) {
-    DeferredFailure().Try([&] {
+    IgnoringFailure([&] {
       Signal(node, SIGKILL);
       Control("destroy", node);
     });
@@ -49,7 +49,7 @@ void SearchPair::Start(size_t node) {
 void SearchPair::AwaitGreen() {
   const auto is_green = [] {
     bool has_answered = false;
-    DeferredFailure().Try([&] {
+    IgnoringFailure([&] {
       SearchServer(Url(0)).Call("POST", "/_cluster/reroute?retry_failed=true");
       SearchServer(Url(0)).Call("GET", "/_cluster/health?wait_for_nodes=2&wait_for_status=green&timeout=10s");
       has_answered = true;

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "be/es/cache/cached_reader.h"
+#include "core/base/claim.h"
 #include "core/base/waiters.h"
 
 namespace trawl::be {
@@ -14,7 +15,7 @@ namespace trawl::be {
 class JobQueue {
  public:
   // More jobs may come for as long as the result lives, which the queue outlives.
-  std::shared_ptr<void> BeginSupplying() {
+  Claim BeginSupplying() {
     const std::lock_guard lock(mutex_);
     ++suppliers_;
     return {this, [](JobQueue* queue) { queue->Change([queue] { --queue->suppliers_; }); }};

@@ -32,7 +32,7 @@ class ShardCaches {
   // Does nothing if another has taken its place.
   void Drop(const Key& key, const ShardCache& shard);
 
-  // Rows of kCacheColumns: one for each column of a shard, and one for all else in the cache.
+  // Rows of rpc::CacheColumns: one for each column of a shard, and one for all else in the cache.
   Batch Describe();
 
  private:

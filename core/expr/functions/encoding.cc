@@ -57,15 +57,6 @@ MaybeText Convert(Text text, int64_t from, int64_t to) {
                   std::to_chars(digits.begin(), digits.end(), is_negative ? -value : value, static_cast<int>(to)).ptr});
 }
 
-std::string UrlEncode(Text text) {
-  std::string encoded;
-  for (const char c : text) {
-    const bool is_plain = IsLetter(c) || IsDigit(c) || Text("-._~").find(c) != Text::npos;
-    encoded += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<uint8_t>(c));
-  }
-  return encoded;
-}
-
 MaybeText UrlDecode(Text text) {
   std::string decoded;
   for (size_t i = 0; i < text.size(); ++i) {

@@ -44,10 +44,6 @@ inline constexpr auto kFunctionFamilies = std::to_array<FunctionFamily>({
     {"Strings", AddStringFunctions},
 });
 
-// Fails if a function's result would be too long.
-inline constexpr size_t kMaxResultBytes = size_t{16} << 20;
-void CheckResultSize(size_t bytes);
-
 // The type of an argument that must be an array. JSON and NULL pass as one.
 Type ArrayType(const Expr& argument);
 

@@ -17,10 +17,6 @@ std::string PropertiesSql(const Properties& properties) {
                      }));
 }
 
-TableDef DefinitionOf(const TableName& name, const ListingRequest& request) {
-  return name.database == kSystemDatabase ? TableDef{.view = ViewDef()} : request.environment.tables().Define(name);
-}
-
 }  // namespace
 
 Listing ListCatalogs(const ListingRequest& request) {
@@ -43,12 +39,10 @@ Listing ListTables(const ListingRequest& request) {
   const TableName database = request.session.DatabaseNamed(request.show.name);
   Listing listing{Listing::TextColumns({"Tables_in_" + database.database})};
   if (request.show.is_full) listing.columns.push_back({"Table_type", kString});
-  for (const std::string& name : TablesOf(database, request)) {
-    const bool is_view =
-        request.show.is_full && DefinitionOf({database.catalog, database.database, name}, request).view;
-    listing.rows.push_back({Text(name), Text(!is_view                               ? "BASE TABLE"
-                                             : database.database == kSystemDatabase ? "SYSTEM VIEW"
-                                                                                    : "VIEW")});
+  for (const std::string& table : TablesOf(database, request)) {
+    const TableName name{database.catalog, database.database, table};
+    listing.rows.push_back(
+        {Text(table), request.show.is_full ? TableType(name, DefinitionOf(name, request)) : Value()});
   }
   return listing;
 }
@@ -100,7 +94,7 @@ Listing ListTableStatus(const ListingRequest& request) {
                             facts && !facts->description.empty() ? Text(facts->description) : Value(),
                             sync.layout ? Value::Integer(sync.layout->indices.size()) : Value(),
                             sync.layout ? Value::Integer(shards) : Value(),
-                            TimeOfDay(sync.time, request.session),
+                            WallClock(sync.time, request.session),
                             sync.error.empty() ? Value() : Text(sync.error),
                             Text(definition.comment),
                             {},

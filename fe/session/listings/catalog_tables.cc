@@ -18,7 +18,7 @@ void ForEachTable(SystemRows& rows, const std::function<void(const TableName&, c
       if (!rows.MayWant({{"TABLE_SCHEMA", Text(database)}, {"TABLE_NAME", Text(table)}})) continue;
       const TableName name{rows.catalog(), database, table};
       try {
-        visit(name, database == kSystemDatabase ? TableDef() : rows.environment.tables().Define(name));
+        visit(name, DefinitionOf(name, rows));
       } catch (const Error& error) {
         // A table that has just been dropped, or a view that the user cannot bind, has nothing to show.
         using enum ErrorCode;
@@ -44,7 +44,6 @@ void FillSchemata(SystemRows& rows) {
 
 void FillTables(SystemRows& rows) {
   ForEachTable(rows, [&](const TableName& name, const TableDef& table) {
-    const bool is_system = name.database == kSystemDatabase;
     std::optional<olap::ReplicaStatus> size;
     if (table.olap_id != 0)
       size =
@@ -52,15 +51,13 @@ void FillTables(SystemRows& rows) {
     rows.Add({{"TABLE_CATALOG", rows.catalog_cell()},
               {"TABLE_SCHEMA", Text(name.database)},
               {"TABLE_NAME", Text(name.table)},
-              {"TABLE_TYPE", Text(is_system    ? "SYSTEM VIEW"
-                                  : table.view ? "VIEW"
-                                               : "BASE TABLE")},
-              {"ENGINE", is_system || table.view ? Value() : Text(size ? "OLAP" : "ELASTICSEARCH")},
+              {"TABLE_TYPE", TableType(name, table)},
+              {"ENGINE", table.view ? Value() : Text(size ? "OLAP" : "ELASTICSEARCH")},
               {"TABLE_ROWS", size ? Value::Integer(size->rows) : Value()},
               {"DATA_LENGTH", size ? Value::Integer(size->bytes) : Value()},
               {"TABLE_COLLATION", kCollation},
               {"CREATE_OPTIONS", Text("")},
-              {"TABLE_COMMENT", Text(table.view ? "VIEW" : table.comment)}});
+              {"TABLE_COMMENT", Text(table.view && name.database != kSystemDatabase ? "VIEW" : table.comment)}});
   });
 }
 
@@ -72,11 +69,10 @@ std::string ColumnTypeOf(const ColumnDef& column) {
 }
 
 void AddColumn(const TableName& name, const ColumnFacts& column, size_t position, SystemRows& rows) {
-  constexpr int64_t kLongText = 1'048'576;
   const Type type = column.def.type;
   const std::string type_name = ColumnTypeOf(column.def);
   const auto when = [](bool applies, int64_t number) { return applies ? Value::Integer(number) : Value(); };
-  const int64_t length = column.def.max_length > 0 ? column.def.max_length : kLongText;
+  const int64_t length = column.def.max_length > 0 ? column.def.max_length : kLongTextLength;
   const int digits = type.is_exact() ? type.integer_digits() + type.scale : type == kFloat ? 12 : 22;
   rows.Add({{"TABLE_CATALOG", rows.catalog_cell()},
             {"TABLE_SCHEMA", Text(name.database)},
@@ -111,7 +107,7 @@ void FillColumns(SystemRows& rows) {
 void FillViews(SystemRows& rows) {
   if (!rows.catalog().empty()) return;
   ForEachTable(rows, [&](const TableName& name, const TableDef& table) {
-    if (!table.view) return;
+    if (!table.view || name.database == kSystemDatabase) return;
     rows.AddWhole(std::array{rows.catalog_cell(), Text(name.database), Text(name.table), Text(table.view->select),
                              Text("NONE"), Text("NO"), Value(), Text("INVOKER"), kCharacterSet, kCollation});
   });

@@ -74,6 +74,15 @@ std::set<std::string> TablesOf(const TableName& database, const Viewer& viewer) 
   return names;
 }
 
+TableDef DefinitionOf(const TableName& name, const Viewer& viewer) {
+  return name.database == kSystemDatabase ? TableDef{.view = ViewDef()} : viewer.environment.tables().Define(name);
+}
+
+Value TableType(const TableName& name, const TableDef& table) {
+  if (!table.view) return Text("BASE TABLE");
+  return Text(name.database == kSystemDatabase ? "SYSTEM VIEW" : "VIEW");
+}
+
 std::vector<ColumnFacts> ColumnsOf(const TableName& name, const Viewer& viewer, bool wants_mappings) {
   if (name.database == kSystemDatabase) return FactsOf(SystemTableNamed(name.table).Columns());
   if (const OlapTablePtr olap = viewer.services.catalog.snapshot()->FindOlapTable(name))

@@ -10,6 +10,11 @@ namespace trawl::fe {
 std::set<std::string> DatabasesOf(const std::string& catalog, const Viewer& viewer);
 std::set<std::string> TablesOf(const TableName& database, const Viewer& viewer);
 
+// A system table counts as a view.
+TableDef DefinitionOf(const TableName& name, const Viewer& viewer);
+// In MySQL's words.
+Value TableType(const TableName& name, const TableDef& table);
+
 struct ColumnFacts {
   ColumnDef def;
   std::string key;  // PRI, MUL or nothing

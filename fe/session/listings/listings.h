@@ -31,7 +31,7 @@ inline Value Text(std::string_view text) { return Value::Text(std::string(text))
 inline Value TextOrNull(std::string_view text) { return text.empty() ? Value() : Text(text); }
 
 // A time for people to read, in the session's zone; NULL for 0.
-Value TimeOfDay(int64_t seconds, const SessionState& session);
+Value WallClock(int64_t seconds, const SessionState& session);
 
 // catalog_listings.cc
 Listing ListCatalogs(const ListingRequest& request);

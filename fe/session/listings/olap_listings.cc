@@ -48,7 +48,7 @@ Listing ListPartitions(const ListingRequest& request) {
     const olap::ReplicaStatus total = TotalOf({partition}, request.services.olap.tracker);
     listing.rows.push_back(
         {Value::Integer(partition->id), Text(partition->name), Value::Integer(total.version),
-         TimeOfDay(partition->version_time, request.session), Text("NORMAL"),
+         WallClock(partition->version_time, request.session), Text("NORMAL"),
          Text(ColumnListSql(*table->schema, partition_columns, false)),
          Text(partition_columns.empty() ? "" : RangeSql(partition->range, *table)),
          Text(bucket_columns.empty() ? "RANDOM" : ColumnListSql(*table->schema, bucket_columns, false)),

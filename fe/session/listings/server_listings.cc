@@ -27,13 +27,12 @@ Listing ListBackends(const ListingRequest& request) {
     const rpc::BackendStatus& status = backend.status;
     const ReplicaTracker::Usage usage = request.services.olap.tracker.UsageOf(backend.id);
     listing.rows.push_back(
-        {Value::Integer(backend.id), Value::Text(backend.heartbeat.host), Value::Integer(backend.heartbeat.port),
+        {Value::Integer(backend.id), Text(backend.heartbeat.host), Value::Integer(backend.heartbeat.port),
          Value::Integer(status.be_port), Value::Integer(status.brpc_port),
-         TimeOfDay(status.start_time, request.session), TimeOfDay(backend.last_heartbeat, request.session),
-         Value::Text(backend.is_alive ? "true" : "false"),
-         Value::Text(backend.error.empty() ? usage.error : backend.error), Value::Text(status.version),
-         Value::Integer(status.workers), Value::Integer(status.running_queries), Value::Integer(usage.replicas),
-         Value::Integer(usage.bytes), Text(backend.is_leaving ? "true" : "false")});
+         WallClock(status.start_time, request.session), WallClock(backend.last_heartbeat, request.session),
+         Text(backend.is_alive ? "true" : "false"), Text(backend.error.empty() ? usage.error : backend.error),
+         Text(status.version), Value::Integer(status.workers), Value::Integer(status.running_queries),
+         Value::Integer(usage.replicas), Value::Integer(usage.bytes), Text(backend.is_leaving ? "true" : "false")});
   }
   return listing;
 }
@@ -86,11 +85,11 @@ Listing ListProcesses(const ListingRequest& request) {
     listing.rows.push_back(
         {Value::Integer(id),
          Text(process.account.name.user.empty() ? "unauthenticated user" : process.account.name.user),
-         Value::Text(process.peer.address), TextOrNull(process.database), Value::Text(is_idle ? "Sleep" : "Query"),
+         Text(process.peer.address), TextOrNull(process.database), Text(is_idle ? "Sleep" : "Query"),
          Value::Integer(seconds),
-         Value::Text(is_idle             ? ""
-                     : process.is_queued ? "queued"
-                                         : "executing"),
+         Text(is_idle             ? ""
+              : process.is_queued ? "queued"
+                                  : "executing"),
          TextOrNull(request.show.is_full ? process.statement : Abbreviate(process.statement, kShortStatementBytes)),
          TextOrNull(process.query ? process.query->id() : "")});
   }
@@ -110,7 +109,7 @@ Listing ListStatus(const ListingRequest& request) {
 Listing ListVariables(const ListingRequest& request) {
   Listing listing{Listing::TextColumns({"Variable_name", "Value"})};
   for (const auto& [name, value] : (request.show.is_global ? Variables() : request.session.variables).AllAsText())
-    listing.rows.push_back({Value::Text(name), Value::Text(value)});
+    listing.rows.push_back({Text(name), Text(value)});
   return listing;
 }
 

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/base/text.h"
 #include "core/base/utf8.h"
 #include "core/column/datetime.h"
 #include "fe/session/listings/system_tables.h"
@@ -42,17 +43,7 @@ Profiles ProfilesSoFar(const ListedQuery& query, const Services& services) {
 Value Milliseconds(double milliseconds) { return Value::Double(std::round(milliseconds * 100) / 100); }
 
 // What a client sent need not be UTF-8, as a cell must.
-Value ClientText(const std::string& text) {
-  if (IsValidUtf8(text)) return TextOrNull(text);
-  std::string plain = text;
-  std::ranges::replace_if(
-      plain,
-      [](char c) {
-        return !IsAscii({&c, 1});
-      },
-      '?');
-  return Text(plain);
-}
+Value ClientText(const std::string& text) { return TextOrNull(Printable(text)); }
 
 void FillQueries(SystemRows& rows) {
   for (const ListedQuery& query : QueriesFor(rows)) {
@@ -61,7 +52,7 @@ void FillQueries(SystemRows& rows) {
         query.running ? ProgressOf(ProfilesSoFar(query, rows.services)) : std::nullopt;
     rows.AddWhole(std::array{TextOrNull(record.query_id), Value::Integer(record.connection),
                              Text(record.account.name.user), TextOrNull(record.database), Text(query.state),
-                             TimeOfDay(record.start / kMicrosPerSecond, rows.session),
+                             WallClock(record.start / kMicrosPerSecond, rows.session),
                              Milliseconds(record.milliseconds), Milliseconds(record.planning_milliseconds),
                              progress ? Value::Double(*progress) : Value(), Value::Integer(record.rows),
                              ClientText(record.error), ClientText(record.statement)});

@@ -100,7 +100,7 @@ std::vector<ColumnDef> Listing::TextColumns(std::initializer_list<std::string> n
   return columns;
 }
 
-Value TimeOfDay(int64_t seconds, const SessionState& session) {
+Value WallClock(int64_t seconds, const SessionState& session) {
   const int64_t wall_clock =
       TimeZone::Named(session.variables.Text("time_zone")).ToWallClock(seconds * kMicrosPerSecond);
   return seconds == 0 ? Value() : Value::Integer(wall_clock);

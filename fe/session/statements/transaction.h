@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "core/base/claim.h"
 #include "fe/binder/logical_plan.h"
 #include "fe/session/statements/statements.h"
 
@@ -51,7 +52,7 @@ class Transaction {
   Claim label_;
   Claim lock_;
   OlapTablePtr table_;
-  std::shared_ptr<void> lease_;  // while the replicas hold rows for it
+  Claim lease_;  // while the replicas hold rows for it
   StagedRows staged_;
 };
 
