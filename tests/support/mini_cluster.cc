@@ -58,8 +58,7 @@ Daemon& MiniCluster::AddBackend(const std::string& host) {
   Daemon& daemon = Launch(
       {TRAWL_BE, "--worker_threads", "2", "--bind_address", host, "--heartbeat_service_port",
        std::to_string(address.port), "--be_port", std::to_string(FreePort()), "--brpc_port", std::to_string(FreePort()),
-       "--be_http_port", std::to_string(backend_http_ports_.emplace_back(FreePort())), "--storage_root_path",
-       storage_dir(backends_.size())},
+       "--be_http_port", std::to_string(FreePort()), "--storage_root_path", storage_dir(backends_.size())},
       backend_flags_, address, backends_);
   Connect().Run(fmt::format("ALTER SYSTEM ADD BACKEND '{}'", address.ToString()));
   return daemon;
@@ -88,12 +87,12 @@ const std::vector<std::string>& ReadModes() {
     std::vector<std::string> modes;
     for (const std::string_view path : {"auto", "source", "docvalues", "packed", "cache"}) {
       for (const char* pushdown : {"true", "false"}) {
+        const char* joins = kJoins.at(modes.size() % kJoins.size());
+        const char* filters = modes.size() / 2 % 2 == 0 ? "auto" : "always";
         modes.push_back(
-            fmt::format("SET enable_es_cache = {4}, es_read_path = '{0}', enable_es_pushdown = {1}, enable_local_index "
-                        "= {1}, join_distribution = '{2}', "
-                        "runtime_filters = '{3}'",
-                        path, pushdown, kJoins.at(modes.size() % kJoins.size()),
-                        modes.size() / 2 % 2 == 0 ? "auto" : "always", path == "cache"));
+            fmt::format("SET enable_es_cache = {}, es_read_path = '{}', enable_es_pushdown = {}, "
+                        "enable_local_index = {}, join_distribution = '{}', runtime_filters = '{}'",
+                        path == "cache", path, pushdown, pushdown, joins, filters));
       }
     }
     return modes;

@@ -57,7 +57,6 @@ class MiniCluster {
   std::filesystem::path meta_dir(size_t frontend = 0) const { return dir_ / ("meta" + std::to_string(frontend)); }
   std::filesystem::path storage_dir(size_t backend) const { return dir_ / ("storage" + std::to_string(backend)); }
   int http_port(size_t frontend = 0) const { return http_ports_[frontend]; }
-  int backend_http_port(size_t backend) const { return backend_http_ports_[backend]; }
 
   // A new connection, in the database `test`.
   SqlClient Connect(unsigned long flags = 0, size_t to_frontend = 0);
@@ -71,7 +70,6 @@ class MiniCluster {
   const Flags frontend_flags_;
   TempDir dir_;
   std::vector<int> http_ports_;
-  std::vector<int> backend_http_ports_;
   std::deque<Daemon> frontends_;
   std::deque<Daemon> backends_;
 };
@@ -80,7 +78,8 @@ class MiniCluster {
 std::string CreateTableSql(const std::string& table, const std::string& hosts, const std::string& index,
                            const std::string& more = "");
 
-// SET statements, one for each way of reading that must give the same rows. The first is the defaults.
+// SET statements, one for each way of reading that must give the same rows. The first is the defaults, but
+// with the cache off.
 const std::vector<std::string>& ReadModes();
 
 }  // namespace trawl::test
