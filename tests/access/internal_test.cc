@@ -44,14 +44,11 @@ TEST_F(Internal, ADaemonListensElsewhereOnlyWithAToken) {
   WriteFile(dir / "short", "abc");
   WriteFile(dir / "utf16", std::string("\xFF\xFEt\0o\0", 6));
   for (Daemon* daemon : {&cluster.frontend(), &cluster.backend(0)}) {
-    const auto complaint = [&](const Flags& flags) {
-      return daemon->Start(flags) ? "it started" : daemon->process().Output();
-    };
-    EXPECT_THAT(complaint({"--bind_address", "0.0.0.0"}), HasSubstr("it needs a cluster_token_file"));
-    EXPECT_THAT(complaint(Token("short")), HasSubstr("at least 16 characters"));
-    EXPECT_THAT(complaint(Token("utf16")), HasSubstr("one line of UTF-8 text"));
-    EXPECT_THAT(complaint(Token("missing")), HasSubstr("check cluster_token_file"));
-    EXPECT_THAT(complaint({"--tls_certificate_file", dir / "node", "--tls_key_file", dir / "ca.key"}),
+    EXPECT_THAT(daemon->RefusalOf({"--bind_address", "0.0.0.0"}), HasSubstr("it needs a cluster_token_file"));
+    EXPECT_THAT(daemon->RefusalOf(Token("short")), HasSubstr("at least 16 characters"));
+    EXPECT_THAT(daemon->RefusalOf(Token("utf16")), HasSubstr("one line of UTF-8 text"));
+    EXPECT_THAT(daemon->RefusalOf(Token("missing")), HasSubstr("check cluster_token_file"));
+    EXPECT_THAT(daemon->RefusalOf({"--tls_certificate_file", dir / "node", "--tls_key_file", dir / "ca.key"}),
                 HasSubstr("tls_key_file"));
   }
 }

@@ -39,8 +39,6 @@ class Contexts : public ProxiedCluster {
     EXPECT_TRUE(ContextsGetReleased()) << path << ", holding " << held_text;
     return error.get();
   }
-
-  void Kill(SqlClient& client) { sql.Run(fmt::format("KILL QUERY {}", mysql_thread_id(client.handle()))); }
 };
 
 TEST_F(Contexts, AreReleasedAtTheEndAndAfterALimit) {
@@ -60,7 +58,7 @@ TEST_F(Contexts, AreReleasedOnKillEvenWhileTheyOpen) {
                                    {"docvalues", "scroll_id"},
                                    {"packed", "point_in_time"},
                                    {"packed", "scripted_metric"}}) {
-    EXPECT_THAT(Interrupt(path, held, [&](SqlClient& client) { Kill(client); }), HasSubstr("1317"));
+    EXPECT_THAT(Interrupt(path, held, [&](SqlClient& client) { sql.KillQueryOf(client); }), HasSubstr("1317"));
   }
 }
 

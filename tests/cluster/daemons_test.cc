@@ -80,8 +80,7 @@ TEST_F(Daemons, TornRecordIsDroppedAndDamageStopsStartUp) {
   std::string bytes = ReadFile(log);
   bytes[bytes.find("test")] = 'b';
   WriteFile(log, bytes);
-  ASSERT_FALSE(cluster.frontend().Start());
-  EXPECT_THAT(cluster.frontend().process().Output(), HasSubstr("edits.log is damaged"));
+  EXPECT_THAT(cluster.frontend().RefusalOf({}), HasSubstr("edits.log is damaged"));
 }
 
 TEST_F(Daemons, QueriesGoOnWithoutADeadBackend) {

@@ -53,13 +53,8 @@ TEST_F(Frontends, FollowersForwardFilesAndArrays) {
   EXPECT_THAT(follower.ErrorOf(load), HasSubstr("UTF-16"));
   WriteFile(dir / "rows", rows);
   follower.Run(load);
-  for (const char* status : {"Success", "Label Already Exists"}) {
-    Process curl({"curl", "-sS", "--noproxy", "*", "-u", "root:", "-H", "label: once", "-T", dir / "rows",
-                  fmt::format("http://127.0.0.1:{}/api/test/t/_stream_load", cluster.http_port(2))},
-                 dir / "reply");
-    curl.Wait();
-    EXPECT_THAT(curl.Output(), HasSubstr(status));
-  }
+  for (const char* status : {"Success", "Label Already Exists"})
+    EXPECT_THAT(cluster.StreamLoad(dir / "rows", "t", {"label: once"}, 2), HasSubstr(status));
   EXPECT_EQ(On(0).Text("SELECT count(*), count(DISTINCT k) FROM t"), "200000 | 100000");
 
   const SearchServer server;
@@ -118,9 +113,9 @@ TEST_F(Frontends, AKillStopsAWriteThatWasForwarded) {
   auto endless = std::async(std::launch::async, [&] {
     return writer.Try("INSERT INTO t SELECT max(a.k % b.k + c.k % d.k) FROM t a, t b, t c, t d");
   });
-  const auto is_running = [&] { return !watcher.Run("SHOW BACKENDS WHERE NumRunningQueries > 0").empty(); };
+  const auto is_running = [&] { return watcher.SeesBusyBackend(); };
   ASSERT_TRUE(Eventually(is_running));
-  watcher.Run(fmt::format("KILL QUERY {}", mysql_thread_id(writer.handle())));
+  watcher.KillQueryOf(writer);
   EXPECT_EQ(endless.get().error_code, 1317);
   EXPECT_TRUE(Eventually(std::not_fn(is_running)));
   EXPECT_EQ(writer.Text("SELECT count(*) FROM t"), "2000");
@@ -182,16 +177,13 @@ TEST(OneFrontend, MovesOntoEtcdWithOneSetting) {
   cluster.Connect(0, 1).Run("INSERT INTO t VALUES (2)");
   EXPECT_THAT(cluster.Connect().Sorted("SELECT k FROM t"), ElementsAre("1", "2"));
 
-  const auto refusal = [](Daemon& frontend, const Flags& flags) {
-    return frontend.Start(flags) ? "" : frontend.process().Output();
-  };
-  EXPECT_THAT(refusal(first, {}), HasSubstr("is in etcd; set etcd_endpoints"));
+  EXPECT_THAT(first.RefusalOf({}), HasSubstr("is in etcd; set etcd_endpoints"));
   Flags elsewhere = etcd.frontend_flags();
   elsewhere.insert(elsewhere.end(), {"--etcd_prefix", "/mistyped"});
-  EXPECT_THAT(refusal(first, elsewhere), HasSubstr("is not in etcd"));
+  EXPECT_THAT(first.RefusalOf(elsewhere), HasSubstr("is not in etcd"));
   MiniCluster other(std::vector<std::string>{});
-  EXPECT_THAT(refusal(other.frontend(), etcd.frontend_flags()), HasSubstr("has another"));
-  EXPECT_EQ(refusal(other.frontend(), {}), "");
+  EXPECT_THAT(other.frontend().RefusalOf(etcd.frontend_flags()), HasSubstr("has another"));
+  EXPECT_EQ(other.frontend().RefusalOf({}), "it started");
 }
 
 // Here the deposed one has heard nothing, so only etcd can stop it.

@@ -124,7 +124,7 @@ TEST_F(RandomFaults, LoseNoWriteAndGiveNoWrongRow) {
 
   for (size_t i = 0; i < kNodes; ++i) EXPECT_TRUE(TurnsGreen(i));
   EXPECT_TRUE(Eventually([&] { return server.OpenContexts() == 0; }));
-  EXPECT_TRUE(Eventually([&] { return On(0).Run("SHOW BACKENDS WHERE NumRunningQueries > 0").empty(); }));
+  EXPECT_TRUE(Eventually([&] { return !On(0).SeesBusyBackend(); }));
   // Each backend is left out in turn, so that other replicas are read.
   for (size_t i = 0; i < kNodes && !HasFailure(); ++i) {
     cluster.backend(i).Kill();

@@ -29,21 +29,7 @@ class Load : public OlapCluster {
 
   std::string Stream(const std::string& file, const Headers& headers, const std::string& table = "t") {
     WriteFile(dir_ / "file", file);
-    std::vector<std::string> command = {
-        "curl",
-        "-sS",
-        "--noproxy",
-        "*",
-        "--location-trusted",
-        "-u",
-        "root:",
-        "-T",
-        dir_ / "file",
-        fmt::format("http://127.0.0.1:{}/api/test/{}/_stream_load", cluster.http_port(), table)};
-    for (const std::string& header : headers) command.insert(command.end(), {"-H", header});
-    Process curl(command, dir_ / "reply");
-    EXPECT_EQ(curl.Wait(), 0) << curl.Output();
-    reply = nlohmann::json::parse(curl.Output());
+    reply = nlohmann::json::parse(cluster.StreamLoad(dir_ / "file", table, headers));
     EXPECT_EQ(reply["Status"] == "Success", reply["Message"] == "OK");
     return reply["Message"];
   }
@@ -207,7 +193,7 @@ TEST_F(Load, ALabelMakesARetrySafe) {
         "PUT /api/test/t/_stream_load HTTP/1.1\r\nHost: localhost\r\nAuthorization: Basic cm9vdDo=\r\nlabel: "
         "monday\r\nContent-Length: 99\r\n\r\n9\tcut\t\n";
     ASSERT_EQ(write(client.get(), start.data(), start.size()), start.size());
-    ASSERT_TRUE(Eventually([&] { return !sql.Run("SHOW BACKENDS WHERE NumRunningQueries > 0").empty(); }));
+    ASSERT_TRUE(Eventually([&] { return sql.SeesBusyBackend(); }));
     Stream("1\ta\t\n", labelled);
     EXPECT_EQ(reply["ExistingJobStatus"], "RUNNING");
   }

@@ -48,10 +48,8 @@ TEST_F(Memory, GroupsSpill) {
   EXPECT_EQ(sql.Text(query), "1000000 | 1000000 | 499999500000");
   EXPECT_THAT(sql.Text("EXPLAIN ANALYZE " + query), HasSubstr("spilled_bytes="));
   ExpectSameWithinLimit(
-      "SELECT count(*), sum(ascii(md5(concat_ws(',', half, low, n, m, list)))) FROM (SELECT half, min(s) low, count(s) "
-      "n, "
-      "median(k) m, "
-      "group_concat(left(s, 3) ORDER BY k) list FROM t GROUP BY half) g");
+      "SELECT count(*), sum(ascii(md5(concat_ws(',', half, low, n, m, list)))) FROM (SELECT half, min(s) low, "
+      "count(s) n, median(k) m, group_concat(left(s, 3) ORDER BY k) list FROM t GROUP BY half) g");
   ExpectSameWithinLimit(
       "SELECT count(*), sum(ascii(s) * k) FROM (SELECT k, max(s) s FROM t GROUP BY k) g");  // in one phase
 }
@@ -112,7 +110,7 @@ class Overload : public OlapCluster {
   }
 
   bool BackendsGoIdle() {
-    return Eventually([&] { return sql.Run("SHOW BACKENDS WHERE NumRunningQueries > 0").empty(); });
+    return Eventually([&] { return !sql.SeesBusyBackend(); });
   }
 
   static constexpr const char* kEndless = "SELECT sum(a.k * b.k + c.k * d.k) FROM t a, t b, t c, t d";
@@ -123,11 +121,8 @@ TEST_F(Overload, QueriesWaitTheirTurnAndCanBeStoppedThere) {
   const auto start = [&](size_t client, const char* query) {
     return std::async(std::launch::async, [&, client, query] { return clients[client].Try(query); });
   };
-  const auto kill = [&](size_t client) {
-    sql.Run(fmt::format("KILL QUERY {}", mysql_thread_id(clients[client].handle())));
-  };
   auto endless = start(0, kEndless);
-  ASSERT_TRUE(Eventually([&] { return !sql.Run("SHOW BACKENDS WHERE NumRunningQueries > 0").empty(); }));
+  ASSERT_TRUE(Eventually([&] { return sql.SeesBusyBackend(); }));
   auto update = start(1, "UPDATE t SET n = 1");
   Await("queued", 1);
   auto killed = start(2, "DELETE FROM t");
@@ -135,11 +130,11 @@ TEST_F(Overload, QueriesWaitTheirTurnAndCanBeStoppedThere) {
   auto read = start(3, "SELECT sum(n) FROM t");
   Await("queued", 3);
 
-  kill(2);
+  sql.KillQueryOf(clients[2]);
   EXPECT_EQ(killed.get().error_code, 1317);
   clients[2].Run("SET query_timeout = 1");
   EXPECT_THAT(clients[2].ErrorOf("SELECT * FROM t"), HasSubstr("query_timeout"));
-  kill(0);
+  sql.KillQueryOf(clients[0]);
   EXPECT_EQ(endless.get().error_code, 1317);
   EXPECT_EQ(update.get().error_code, 0);
   EXPECT_THAT(read.get().rows, ElementsAre("1000"));
@@ -149,7 +144,7 @@ TEST_F(Overload, QueriesWaitTheirTurnAndCanBeStoppedThere) {
 TEST_F(Overload, AQueryWhoseClientIsStuckGivesUpItsPlaceWhenKilled) {
   SqlClient stuck = cluster.Connect();
   ASSERT_EQ(mysql_query(stuck.handle(), "SELECT a.k, b.k, c.k FROM t a, t b, t c"), 0);
-  sql.Run(fmt::format("KILL QUERY {}", mysql_thread_id(stuck.handle())));
+  sql.KillQueryOf(stuck);
   EXPECT_EQ(sql.Text("SELECT count(*) FROM t"), "1000");
 }
 
@@ -157,10 +152,10 @@ TEST_F(Overload, SigtermEndsADaemonThatIsBusy) {
   for (Daemon* daemon : {&cluster.backend(0), &cluster.frontend()}) {
     SqlClient client = cluster.Connect();
     auto endless = std::async(std::launch::async, [&] { return client.Try(kEndless); });
-    ASSERT_TRUE(Eventually([&] { return !sql.Run("SHOW BACKENDS WHERE NumRunningQueries > 0").empty(); }));
+    ASSERT_TRUE(Eventually([&] { return sql.SeesBusyBackend(); }));
     daemon->process().Signal(SIGTERM);
     EXPECT_EQ(daemon->process().Wait(), 0);
-    if (daemon != &cluster.frontend()) sql.Run(fmt::format("KILL QUERY {}", mysql_thread_id(client.handle())));
+    if (daemon != &cluster.frontend()) sql.KillQueryOf(client);
     EXPECT_NE(endless.get().error_code, 0);
     Restart(*daemon);
     EXPECT_TRUE(BackendsGoIdle());

@@ -154,10 +154,9 @@ TEST_F(Replicas, DamageIsAnErrorAndNeverWrongRows) {
 
   cluster.backend(0).Kill();
   std::filesystem::remove_all(cluster.storage_dir(0) / "meta");
-  EXPECT_FALSE(cluster.backend(0).Start());
-  EXPECT_THAT(cluster.backend(0).process().Output(), HasSubstr("has segments but no database"));
-  EXPECT_FALSE(cluster.backend(0).Start({"--storage_root_path", cluster.storage_dir(1)}));
-  EXPECT_THAT(cluster.backend(0).process().Output(), HasSubstr("set another storage_root_path"));
+  EXPECT_THAT(cluster.backend(0).RefusalOf({}), HasSubstr("has segments but no database"));
+  EXPECT_THAT(cluster.backend(0).RefusalOf({"--storage_root_path", cluster.storage_dir(1)}),
+              HasSubstr("set another storage_root_path"));
 }
 
 TEST_F(Replicas, ShowCreateTableDefinesTheSameTable) {

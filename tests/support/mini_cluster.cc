@@ -70,6 +70,14 @@ SqlClient MiniCluster::Connect(unsigned long flags, size_t to_frontend) {
   return client;
 }
 
+std::string MiniCluster::StreamLoad(const std::filesystem::path& file, const std::string& table,
+                                    const std::vector<std::string>& headers, size_t to_frontend) const {
+  const std::string url = fmt::format("http://127.0.0.1:{}/api/test/{}/_stream_load", http_port(to_frontend), table);
+  Flags command = {"curl", "-sS", "--noproxy", "*", "--location-trusted", "-u", "root:", "-T", file, url};
+  for (const std::string& header : headers) command.insert(command.end(), {"-H", header});
+  return RunCommand(command);
+}
+
 std::string MiniCluster::Logs() const {
   const auto log = [](const Daemon& daemon) { return ReadFile(daemon.log()); };
   return JoinWith(frontends_, "\n", log) + "\n" + JoinWith(backends_, "\n", log);

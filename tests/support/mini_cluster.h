@@ -33,6 +33,8 @@ class Daemon {
   bool Start(const Flags& more_flags = {}, const Flags& launcher = {});
   // Throws, with its output, unless it gets ready.
   void MustStart(const Flags& more_flags = {});
+  // What it says as it refuses to start, or else "it started".
+  std::string RefusalOf(const Flags& more_flags) { return Start(more_flags) ? "it started" : process().Output(); }
   void Kill() { process_.reset(); }
 
  private:
@@ -60,6 +62,9 @@ class MiniCluster {
 
   // A new connection, in the database `test`.
   SqlClient Connect(unsigned long flags = 0, size_t to_frontend = 0);
+  // Uploads the file into a table of `test` with curl, and gives the reply. Throws if none comes.
+  std::string StreamLoad(const std::filesystem::path& file, const std::string& table,
+                         const std::vector<std::string>& headers, size_t to_frontend = 0) const;
   // All that the daemons have logged since they last started.
   std::string Logs() const;
 

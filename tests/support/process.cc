@@ -80,10 +80,11 @@ TempDir::TempDir() {
   path_ = name;
 }
 
-void RunCommand(const std::vector<std::string>& command) {
+std::string RunCommand(const std::vector<std::string>& command) {
   const TempDir dir;
   Process process(command, dir / "output");
   if (process.Wait() != 0) Fail(ErrorCode::kOther, "{} failed: {}", command[0], process.Output());
+  return process.Output();
 }
 
 std::string ReadFile(const std::filesystem::path& path) {

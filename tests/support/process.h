@@ -45,8 +45,8 @@ class TempDir {
   std::filesystem::path path_;
 };
 
-// Throws, with the command's output, unless it succeeds.
-void RunCommand(const std::vector<std::string>& command);
+// Gives the command's output, or throws with it if the command fails.
+std::string RunCommand(const std::vector<std::string>& command);
 
 std::string ReadFile(const std::filesystem::path& path);
 void WriteFile(const std::filesystem::path& path, const std::string& bytes);

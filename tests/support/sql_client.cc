@@ -58,4 +58,10 @@ std::string SqlClient::ErrorOf(const std::string& sql) {
   return answer.error_code != 0 ? fmt::format("{}: {}", answer.error_code, answer.error) : "no error";
 }
 
+void SqlClient::KillQueryOf(const SqlClient& other) {
+  Run(fmt::format("KILL QUERY {}", mysql_thread_id(other.handle())));
+}
+
+bool SqlClient::SeesBusyBackend() { return !Run("SHOW BACKENDS WHERE NumRunningQueries > 0").empty(); }
+
 }  // namespace trawl::test

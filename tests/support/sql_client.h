@@ -33,6 +33,10 @@ class SqlClient {
   // "<code>: <message>", or "no error".
   std::string ErrorOf(const std::string& sql);
 
+  void KillQueryOf(const SqlClient& other);
+  // Whether any backend runs a query.
+  bool SeesBusyBackend();
+
   st_mysql* handle() const { return handle_.get(); }
 
  private:
