@@ -1,7 +1,5 @@
 // `kill -9` at each step of a write.
 
-#include <csignal>
-
 #include "tests/olap/fixture.h"
 
 namespace trawl::test {
@@ -32,8 +30,7 @@ class Crash : public OlapCluster {
   static Rows After(int loads) { return {fmt::format("{0} | {1} | {0}", kRows, loads * kRows)}; }
 
   void ExpectKilledAndRestart(Daemon& daemon) {
-    ASSERT_TRUE(Eventually([&] { return !daemon.process().IsRunning(); }));
-    EXPECT_EQ(daemon.process().Wait(), 128 + SIGKILL);
+    AwaitCrash(daemon);
     Restart(daemon);
   }
 
@@ -99,7 +96,7 @@ TEST_F(Crash, DuringACompactionOrACopyLosesNothing) {
   CreateTable(3);
   Restart(cluster.backend(0), {"--crash_at", "compaction.written"});
   sql.Run("DELETE FROM t WHERE k % 2 = 0");
-  ASSERT_TRUE(Eventually([&] { return !cluster.backend(0).process().IsRunning(); }));
+  AwaitCrash(cluster.backend(0));
   sql.Run("DELETE FROM t");
   EXPECT_TRUE(Load());
   cluster.backend(0).Start({"--crash_at", "copy.fetched"});

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <csignal>
 #include <thread>
 
 #include "core/base/text.h"
@@ -17,6 +19,12 @@ inline std::string Values(int count, const std::function<std::string(int)>& row)
   std::string values;
   for (int i = 0; i < count; ++i) values += fmt::format("{}({})", i > 0 ? "," : "", row(i));
   return values;
+}
+
+inline void FlipMiddleByte(const std::filesystem::path& file) {
+  std::string bytes = ReadFile(file);
+  bytes[bytes.size() / 2] ^= 1;
+  WriteFile(file, bytes);
 }
 
 // A new cluster of three backends.
@@ -40,6 +48,24 @@ class OlapCluster : public testing::Test {
     Rows rows = sql.Run(show);
     for (std::string& row : rows) row = std::string(Split(row, " | ")[column]);
     return rows;
+  }
+
+  // The backend that has a replica, by that replica's row in SHOW TABLETS.
+  size_t HolderOf(const std::string& table, size_t replica) {
+    const Rows backends = Cells("SHOW BACKENDS", 0);
+    return std::ranges::find(backends, Cells("SHOW TABLETS FROM " + table, 1).at(replica)) - backends.begin();
+  }
+
+  // Into a table (k INT, s STRING). The strings compress so little that segments are files.
+  void InsertHashes(const std::string& table, int rows) {
+    const auto row = [](int k) { return fmt::format("{}, '{:x}'", k, std::hash<std::string>()(std::to_string(k))); };
+    sql.Run(fmt::format("INSERT INTO {} VALUES {}", table, Values(rows, row)));
+  }
+
+  // For a daemon that was given --crash_at.
+  static void AwaitCrash(Daemon& daemon) {
+    ASSERT_TRUE(Eventually([&] { return !daemon.process().IsRunning(); }));
+    EXPECT_EQ(daemon.process().Wait(), 128 + SIGKILL) << daemon.process().Output();
   }
 
   void AwaitAlive(size_t backends = kBackends) {

@@ -74,8 +74,7 @@ class FullDisk : public OlapCluster {
 
 TEST_F(FullDisk, OfABackendFailsTheWriteAndHarmsNothing) {
   sql.Run("CREATE TABLE t (k INT, s STRING) DISTRIBUTED BY RANDOM BUCKETS 1 PROPERTIES ('replication_num' = '1')");
-  const Rows backends = Cells("SHOW BACKENDS", 0);
-  const size_t holder = std::ranges::find(backends, Cells("SHOW TABLETS FROM t", 1)[0]) - backends.begin();
+  const size_t holder = HolderOf("t", 0);
   MoveToSmallDisk(cluster.backend(holder), cluster.storage_dir(holder));
   ExpectWritesToFailAndThenGoOn(cluster.backend(holder), {5000, 1, 1});  // a file, and then the database
 }

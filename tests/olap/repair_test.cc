@@ -1,7 +1,6 @@
 // Replicas are rebuilt, spread and drained, while writes go on.
 
 #include <algorithm>
-#include <csignal>
 #include <map>
 #include <thread>
 
@@ -19,9 +18,7 @@ class Repair : public OlapCluster {
   void Create(const std::string& table, const std::string& properties, int buckets = 8) {
     sql.Run(fmt::format("CREATE TABLE {} (k INT, s STRING) DISTRIBUTED BY HASH (k) BUCKETS {} PROPERTIES ({})", table,
                         buckets, properties));
-    sql.Run(fmt::format("INSERT INTO {} VALUES {}", table, Values(kRows, [](int k) {
-                          return fmt::format("{}, '{:x}'", k, std::hash<std::string>()(std::to_string(k)));
-                        })));
+    InsertHashes(table, kRows);
   }
 
   // How many replicas each backend that has any has, ascending.
@@ -136,7 +133,7 @@ TEST_F(Repair, ACrashInAMoveLosesNothing) {
   for (const char* point : {"move.before_log", "move.logged"}) {
     cluster.frontend().Start({"--crash_at", point});
     if (point == std::string_view("move.before_log")) cluster.AddBackend("127.0.0.1");
-    ASSERT_TRUE(Eventually([&] { return !cluster.frontend().process().IsRunning(); }));
+    AwaitCrash(cluster.frontend());
   }
   cluster.frontend().MustStart();
   sql = cluster.Connect();
@@ -151,22 +148,17 @@ TEST_F(Repair, DamagedReplicasAreReadAroundAndMended) {
   const std::string query = "SELECT count(DISTINCT k), count(DISTINCT s) FROM t";
   const Rows whole = {fmt::format("{0} | {0}", kRows)};
   // The read meets the first. The copy that mends it may meet the second, and must not take its bytes.
-  const Rows holders = Cells("SHOW TABLETS FROM t", 1);
-  const Rows backends = Cells("SHOW BACKENDS", 0);
-  for (const size_t replica : {0, 1}) {
-    const size_t backend = std::ranges::find(backends, holders[replica]) - backends.begin();
-    for (const std::filesystem::path& path :
-         std::filesystem::directory_iterator(cluster.storage_dir(backend) / "segments")) {
-      std::string bytes = ReadFile(path);
-      bytes[bytes.size() / 2] ^= 1;
-      replica == 0 ? static_cast<void>(std::filesystem::remove(path)) : WriteFile(path, bytes);
-    }
-  }
+  const size_t first = HolderOf("t", 0);
+  const size_t second = HolderOf("t", 1);
+  for (const auto& file : std::filesystem::directory_iterator(cluster.storage_dir(first) / "segments"))
+    std::filesystem::remove(file.path());
+  for (const auto& file : std::filesystem::directory_iterator(cluster.storage_dir(second) / "segments"))
+    FlipMiddleByte(file.path());
   EXPECT_EQ(sql.Run(query), whole);
   AwaitGreen();
   EXPECT_THAT(cluster.Logs(), HasSubstr("is damaged"));
   for (size_t i = 0; i < kBackends; ++i) {
-    if (backends[i] != holders[0]) cluster.backend(i).Kill();
+    if (i != first) cluster.backend(i).Kill();
   }
   EXPECT_EQ(sql.Run(query), whole);
 }
@@ -174,10 +166,7 @@ TEST_F(Repair, DamagedReplicasAreReadAroundAndMended) {
 TEST_F(Repair, AReplicaThatCannotBeMendedIsRebuiltElsewhere) {
   Create("t", "'replication_num' = '2'", 1);
   const std::string first = Cells("SHOW TABLETS FROM t", 1)[0];
-  const Rows backends = Cells("SHOW BACKENDS", 0);
-  const std::filesystem::path segments =
-      cluster.storage_dir(std::ranges::find(backends, first) - backends.begin()) / "segments";
-  std::filesystem::remove_all(segments);
+  std::filesystem::remove_all(cluster.storage_dir(HolderOf("t", 0)) / "segments");
   EXPECT_EQ(sql.Text("SELECT count(DISTINCT s) FROM t"), std::to_string(kRows));
   EXPECT_THAT(sql.Text("SHOW TABLETS FROM t"), HasSubstr("DAMAGED"));
   AwaitGreen();

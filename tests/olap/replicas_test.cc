@@ -9,12 +9,7 @@ namespace {
 
 class Replicas : public OlapCluster {
  protected:
-  // Enough for segments that are files.
-  void InsertMany(const std::string& table) {
-    sql.Run(fmt::format("INSERT INTO {} VALUES {}", table, Values(30'000, [](int k) {
-                          return fmt::format("{}, '{:x}'", k, std::hash<std::string>()(std::to_string(k)));
-                        })));
-  }
+  void InsertMany(const std::string& table) { InsertHashes(table, 30'000); }
 };
 
 TEST_F(Replicas, AreApartAndEvenAndColocatedTablesShareThem) {
@@ -144,11 +139,8 @@ TEST_F(Replicas, DamageIsAnErrorAndNeverWrongRows) {
   sql.Run("CREATE TABLE t (k INT, s STRING) DISTRIBUTED BY RANDOM BUCKETS 1");
   InsertMany("t");
   for (size_t i = 0; i < kBackends; ++i) {
-    for (const std::filesystem::path& path : std::filesystem::directory_iterator(cluster.storage_dir(i) / "segments")) {
-      std::string bytes = ReadFile(path);
-      bytes[bytes.size() / 2] ^= 1;
-      WriteFile(path, bytes);
-    }
+    for (const auto& file : std::filesystem::directory_iterator(cluster.storage_dir(i) / "segments"))
+      FlipMiddleByte(file.path());
   }
   EXPECT_THAT(sql.ErrorOf("SELECT max(k), max(s) FROM t"), HasSubstr("does not match its checksum"));
 
