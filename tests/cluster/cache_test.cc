@@ -48,15 +48,6 @@ class Cache : public ProxiedCluster {
     return sql.Text("EXPLAIN " + query).find("READ_PATH: cache") != std::string::npos;
   }
 
-  // The server's reply to a search that also has this filter, as under a role's.
-  ProxyReply Restricted(ProxyRequest request, const std::string& filter) const {
-    if (!request.Has("/_search?")) return proxy.Forward(request);
-    es::Json body = es::Json::parse(request.body);
-    body["query"] = {{"bool", {{"must", body.value("query", es::Json::array())}, {"filter", es::Json::parse(filter)}}}};
-    request.body = body.dump();
-    return proxy.Forward(request);
-  }
-
   SqlClient plain = cluster.Connect();
 };
 
@@ -237,18 +228,17 @@ TEST_F(Cache, FollowsAnAliasAndItsFilter) {
 
 TEST_F(Cache, LeavesAloneWhatChangesWithNoWrite) {
   CreateIndex("computed", 100);
-  for (const char* change : {R"({"type":"long","doc_values":{"updatable":true}})", "runtime"}) {
+  int window = 5000;
+  for (const char* patch :
+       {R"({"properties":{"n":{"doc_values":{"updatable":true}}}})", R"({"runtime":{"n":{"type":"long"}}})"}) {
     proxy.SetHandler([&](const ProxyRequest& request) -> MaybeReply {
       if (!request.Has("/_mapping")) return std::nullopt;
-      return Altered(proxy, request, [&](es::Json& body) {
-        es::Json& mapping = body["computed"]["mappings"];
-        mapping[change[0] == '{' ? "properties" : change]["n"] =
-            es::Json::parse(change[0] == '{' ? change : R"({"type":"long"})");
-      });
+      return Altered(proxy, request,
+                     [&](es::Json& body) { body["computed"]["mappings"].merge_patch(es::Json::parse(patch)); });
     });
-    server.Call("PUT", "/computed/_settings",
-                fmt::format(R"({{"max_result_window":{}}})", 5000 + change[0]));  // a new state
-    EXPECT_FALSE(IsCached()) << change;
+    // A new cluster state, so that the mapping is fetched again.
+    server.Call("PUT", "/computed/_settings", fmt::format(R"({{"max_result_window":{}}})", ++window));
+    EXPECT_FALSE(IsCached()) << patch;
     proxy.SetHandler(nullptr);
   }
   EXPECT_FALSE(IsCached("SELECT k FROM t WHERE match(k) against ('a')"));
@@ -256,21 +246,21 @@ TEST_F(Cache, LeavesAloneWhatChangesWithNoWrite) {
 
 TEST_F(Cache, KeepsUsersApartAndFollowsTheirGrants) {
   CreateIndex("granted", 100);
-  std::atomic<int> grant = 0;
+  enum class Grant : uint8_t { kOwnDocuments, kOtherDocuments, kEverything, kMaskedField, kHiddenField };
+  std::atomic<Grant> grant = Grant::kOwnDocuments;
   proxy.SetHandler([&](const ProxyRequest& request) -> MaybeReply {
-    if (request.Has("/_mapping") && grant == 2)
+    if (request.Has("/_mapping") && grant == Grant::kHiddenField)
       return Altered(proxy, request, [](es::Json& body) { body["granted"]["mappings"]["properties"].erase("k"); });
-    if (grant == 3 && request.Has("/_search?")) {
+    if (grant == Grant::kMaskedField && request.Has("/_search?")) {
       const ProxyReply reply = proxy.Forward(request);
       return request.Has("scripted_metric")
                  ? Forbidden()
                  : ProxyReply{reply.status, JoinWith(Split(reply.body, R"("k":"a")"), R"("k":"*")", std::identity())};
     }
-    if (grant == 4) return std::nullopt;
+    if (grant == Grant::kEverything) return std::nullopt;
+    if (grant == Grant::kOtherDocuments) return Restricted(request, R"({"terms":{"n":[8,9]}})");
     const bool is_first = request.headers.at("authorization") == "ApiKey first";
-    return Restricted(request, grant == 1 ? R"({"terms":{"n":[8,9]}})"
-                               : is_first ? R"({"terms":{"n":[1,4]}})"
-                                          : R"({"terms":{"n":[2,3]}})");
+    return Restricted(request, is_first ? R"({"terms":{"n":[1,4]}})" : R"({"terms":{"n":[2,3]}})");
   });
   sql.Run("DROP TABLE t");
   for (const char* user : {"first", "second"})
@@ -278,14 +268,14 @@ TEST_F(Cache, KeepsUsersApartAndFollowsTheirGrants) {
                            fmt::format(", 'api_key' = '{}'", user)));
   EXPECT_THAT(sql.Sorted("SELECT n, k FROM first"), ElementsAre("1 | a", "4 | a"));
   EXPECT_THAT(sql.Sorted("SELECT n, k FROM second"), ElementsAre("2 | a", "3 | a"));
-  grant = 1;
+  grant = Grant::kOtherDocuments;
   EXPECT_THAT(sql.Sorted("SELECT n, k FROM first"), ElementsAre("8 | a", "9 | a"));
   EXPECT_TRUE(IsCached("SELECT k FROM first"));
-  for (const auto& [masking, value] : {std::pair(4, "a"), {3, "*"}}) {
+  for (const auto& [masking, value] : {std::pair(Grant::kEverything, "a"), {Grant::kMaskedField, "*"}}) {
     grant = masking;
     EXPECT_EQ(sql.Text("SELECT DISTINCT k FROM first"), value);
   }
-  grant = 2;
+  grant = Grant::kHiddenField;
   EXPECT_FALSE(IsCached("SELECT k FROM first"));
   EXPECT_THAT(sql.Sorted("SELECT n, k FROM first"), ElementsAre("1 | NULL", "4 | NULL"));
   proxy.SetHandler(nullptr);
@@ -320,12 +310,22 @@ TEST_F(Cache, QueriesThatWantTheSameBlocksShareOneFetch) {
 TEST_F(Cache, GivesWayWhereTheServerRefuses) {
   CreateIndex("refusing", 30'000);
   for (const char* refused : {"histogram", "point_in_time", "scripted_metric"}) {
-    proxy.SetHandler(
-        [&](const ProxyRequest& request) { return request.Has(refused) ? MaybeReply(Forbidden()) : std::nullopt; });
+    Refuse([refused](const ProxyRequest& request) { return request.Has(refused); });
     ExpectFresh();
     proxy.SetHandler(nullptr);
   }
   EXPECT_EQ(Counter("cache_hits"), 8);
+}
+
+TEST_F(Cache, VetsNoKeywordForATestThatCannotBePushed) {
+  server.Create("doubted", 1, R"({"k":{"type":"keyword"}})");
+  server.Load("doubted", 1, 10, [](int n) { return fmt::format(R"({{"k":"{}"}})", n); });
+  server.Call("PUT", "/doubted/_mapping", R"({"properties":{"later":{"type":"long"}}})");
+  CreateTable("doubted");
+  EXPECT_EQ(sql.Text("SELECT count(*) FROM t WHERE length(k) = 1"), "9");
+  EXPECT_TRUE(RequestsWith(R"("recent")").empty());
+  EXPECT_EQ(sql.Text("SELECT count(*) FROM t WHERE k > '8'"), "1");
+  EXPECT_FALSE(RequestsWith(R"("recent")").empty());
 }
 
 class SmallCache : public Cache {
@@ -341,18 +341,6 @@ TEST_F(SmallCache, KeepsToItsBudget) {
   EXPECT_EQ(sql.Text("SELECT sum(bytes) BETWEEN 500000 AND 1048576 FROM information_schema.column_cache"), "1");
   sql.Run("SET es_read_path = 'auto'");
   for (int round = 0; round < 3; ++round) EXPECT_EQ(Counter("cache_fetches"), 0);
-}
-
-TEST_F(Cache, VetsNoKeywordForATestThatCannotBePushed) {
-  server.Create("doubted", 1, R"({"k":{"type":"keyword"}})");
-  server.Load("doubted", 1, 10, [](int n) { return fmt::format(R"({{"k":"{}"}})", n); });
-  server.Call("PUT", "/doubted/_mapping", R"({"properties":{"later":{"type":"long"}}})");
-  CreateTable("doubted");
-  sql.Run("SET enable_es_cache = true, es_read_path = 'cache'");
-  EXPECT_EQ(sql.Text("SELECT count(*) FROM t WHERE length(k) = 1"), "9");
-  EXPECT_TRUE(RequestsWith(R"("recent")").empty());
-  EXPECT_EQ(sql.Text("SELECT count(*) FROM t WHERE k > '8'"), "1");
-  EXPECT_FALSE(RequestsWith(R"("recent")").empty());
 }
 
 }  // namespace

@@ -59,7 +59,7 @@ TEST_F(Credentials, ProcessListHidesThem) {
 
 TEST_F(Credentials, ApiKeyOfACatalog) {
   RequireHeader("ApiKey b25l");
-  sql.Run(fmt::format("CREATE CATALOG c PROPERTIES ('type' = 'es', 'hosts' = '{}', 'api_key' = 'b25l')", proxy.url()));
+  CreateCatalog(proxy.url(), ", 'api_key' = 'b25l'");
   RequireHeader("ApiKey dHdv");
   EXPECT_THAT(sql.ErrorOf("SELECT count(*) FROM c.default_db.evens"), HasSubstr("not accepted: ApiKey ***"));
   sql.Run("ALTER CATALOG c SET PROPERTIES ('api_key' = 'dHdv')");

@@ -16,7 +16,7 @@ TEST_F(Daemons, AcknowledgedDdlSurvivesKill) {
   sql.Run(CreateTableSql("dropped", server.url(), "numbers"));
   sql.Run("ALTER SYSTEM CREATE IMAGE");
   sql.Run("DROP TABLE dropped");
-  sql.Run(fmt::format("CREATE CATALOG c PROPERTIES ('type' = 'es', 'hosts' = '{}')", server.url()));
+  CreateCatalog(server.url());
   const std::string definition = sql.Text("SHOW CREATE TABLE t");
 
   std::atomic<int> acknowledged = 0;
@@ -47,7 +47,7 @@ TEST_F(Daemons, ViewsSurviveARestart) {
 TEST_F(Daemons, ArrayColumnStaysOneAfterRestart) {
   server.Create("promoted", 1, "{}");
   server.Load("promoted", 1, 1, [](int) { return R"({"v":1})"; });
-  sql.Run(fmt::format("CREATE CATALOG c PROPERTIES ('type' = 'es', 'hosts' = '{}')", server.url()));
+  CreateCatalog(server.url());
   EXPECT_EQ(sql.Text("SELECT v FROM c.default_db.promoted"), "1");
   server.Load("promoted", 1, 1, [](int) { return R"({"v":[1,2]})"; });
   EXPECT_EQ(sql.Text("SELECT v FROM c.default_db.promoted"), "[1,2]");
@@ -61,7 +61,7 @@ TEST_F(Daemons, AnArrayInOneTableOfAJoinLeavesTheOtherAlone) {
     server.Create(index, 1, "{}");
     server.Load(index, 1, 1, [](int) { return R"({"v":1})"; });
   }
-  sql.Run(fmt::format("CREATE CATALOG c PROPERTIES ('type' = 'es', 'hosts' = '{}')", server.url()));
+  CreateCatalog(server.url());
   const std::string join = "SELECT a.v, b.v FROM c.default_db.single a, c.default_db.several b";
   EXPECT_EQ(sql.Text(join), "1 | 1");
   server.Load("several", 1, 1, [](int) { return R"({"v":[1,2]})"; });

@@ -32,8 +32,7 @@ class Failover : public ProxiedCluster {
 
   // So that the index is read in ranges under a point in time.
   void RefuseScrolls() {
-    proxy.SetHandler(
-        [](const ProxyRequest& request) { return request.Has("scroll=") ? MaybeReply(Forbidden()) : std::nullopt; });
+    Refuse([](const ProxyRequest& request) { return request.Has("scroll="); });
     sql.Run("SELECT max(words) FROM t");
     proxy.SetHandler(nullptr);
   }

@@ -62,6 +62,26 @@ class ProxiedCluster : public testing::Test {
     proxy.TakeRequests();
   }
 
+  // Makes the catalog `c`.
+  void CreateCatalog(const std::string& hosts, const std::string& more = "") {
+    sql.Run(fmt::format("CREATE CATALOG c PROPERTIES ('type' = 'es', 'hosts' = '{}'{})", hosts, more));
+  }
+
+  // Answers 403 to the requests that the rule picks.
+  void Refuse(const std::function<bool(const ProxyRequest&)>& rule) {
+    proxy.SetHandler(
+        [rule](const ProxyRequest& request) { return rule(request) ? MaybeReply(Forbidden()) : std::nullopt; });
+  }
+
+  // The server's reply. A search also gets this filter, as under a role's.
+  ProxyReply Restricted(ProxyRequest request, const std::string& filter) const {
+    if (!request.Has("/_search?")) return proxy.Forward(request);
+    es::Json body = es::Json::parse(request.body);
+    body["query"] = {{"bool", {{"must", body.value("query", es::Json::array())}, {"filter", es::Json::parse(filter)}}}};
+    request.body = body.dump();
+    return proxy.Forward(request);
+  }
+
   // The requests since the last call that hold the text.
   std::vector<ProxyRequest> RequestsWith(std::string_view text) {
     std::vector<ProxyRequest> requests = proxy.TakeRequests();

@@ -200,14 +200,8 @@ TEST_F(LargeIndex, DocumentsWrittenAfterTheVettingAreReadFromSource) {
 TEST_F(LargeIndex, VettingSeesAWriteThatLaterOnesOvertook) {
   server.Create("overtaken", 1, kLimitedKeywords);
   server.Load("overtaken", 1, 100, [](int n) { return n == 90 ? CutArray(n) : ShortKeywords(n); });
-  proxy.SetHandler([&](ProxyRequest request) -> MaybeReply {
-    if (!request.Has("/_search?")) return std::nullopt;
-    es::Json body = es::Json::parse(request.body);
-    body["query"] = {
-        {"bool", {{"filter", body.value("query", es::Json::array())}, {"must_not", {{"term", {{"n", 90}}}}}}}};
-    request.body = body.dump();
-    return proxy.Forward(request);
-  });
+  proxy.SetHandler(
+      [&](const ProxyRequest& request) { return Restricted(request, R"({"bool":{"must_not":{"term":{"n":90}}}})"); });
   sql.Run(CreateTableSql("t (k STRING)", proxy.url(), "overtaken"));
   EXPECT_EQ(sql.Text(kGroupByKeyword), "a | 99");
   proxy.SetHandler(nullptr);

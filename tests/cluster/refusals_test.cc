@@ -24,9 +24,8 @@ class Refusals : public ProxiedCluster {
  protected:
   // Checks the filtered alias in every mode, and returns the profile of a scan that wants to be packed.
   std::string CheckRefusing(const std::vector<Rule>& rules) {
-    proxy.SetHandler([rules](const ProxyRequest& request) {
-      return std::ranges::any_of(rules, [&](const Rule& rule) { return rule(request); }) ? MaybeReply(Forbidden())
-                                                                                         : std::nullopt;
+    Refuse([rules](const ProxyRequest& request) {
+      return std::ranges::any_of(rules, [&](const Rule& rule) { return rule(request); });
     });
     CreateTable("evens");
     for (const std::string& mode : ReadModes()) {
@@ -59,10 +58,8 @@ TEST_F(Refusals, Everything) {
 }
 
 TEST_F(Refusals, ServerlessReadsAnIndexInAPointInTime) {
-  proxy.SetHandler([](const ProxyRequest& request) {
-    return IsMonitoring(request) || IsShardList(request) || IsScroll(request) || IsScript(request)
-               ? MaybeReply(Forbidden())
-               : std::nullopt;
+  Refuse([](const ProxyRequest& request) {
+    return IsMonitoring(request) || IsShardList(request) || IsScroll(request) || IsScript(request);
   });
   CreateTable();
   EXPECT_EQ(sql.Text(kScan), kScanAnswer);
@@ -88,8 +85,7 @@ TEST_F(Refusals, LiveReadFailsIfTheIndexChanges) {
 }
 
 TEST_F(Refusals, NewFieldIsSeenWithoutTheClusterState) {
-  proxy.SetHandler(
-      [](const ProxyRequest& request) { return IsMonitoring(request) ? MaybeReply(Forbidden()) : std::nullopt; });
+  Refuse(IsMonitoring);
   server.Create("growing", 1, "{}");
   CreateTable("growing");
   server.Load("growing", 1, 1, [](int) { return R"({"fresh":7})"; });

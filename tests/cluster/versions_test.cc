@@ -144,7 +144,7 @@ TEST_F(Versions, Elasticsearch6HasTypesAndBareTotals) {
            });
          });
   CheckQueries();
-  sql.Run(fmt::format("CREATE CATALOG c PROPERTIES ('type' = 'es', 'hosts' = '{}')", proxy.url()));
+  CreateCatalog(proxy.url());
   EXPECT_THAT(sql.Run("SHOW TABLES FROM c.default_db"), testing::IsSupersetOf({"evens", "numbers"}));
 }
 
