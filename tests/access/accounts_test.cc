@@ -136,8 +136,9 @@ TEST_F(Accounts, ListingsShowOnlyWhatIsGranted) {
   EXPECT_THAT(reader.Run("SHOW TABLES FROM test"), ElementsAre("open"));
   EXPECT_THAT(reader.Run("SHOW USERS"), ElementsAre("reader | % | Yes"));
   for (const std::string& table : reader.Run("SHOW TABLES FROM information_schema")) {
-    const std::string text =
-        JoinWith(reader.Try("SELECT * FROM information_schema." + table).rows, "\n", std::identity());
+    const Answer answer = reader.Try("SELECT * FROM information_schema." + table);
+    EXPECT_THAT(answer.error_code, testing::AnyOf(0, 1227)) << table << ": " << answer.error;  // some are for ADMIN
+    const std::string text = JoinWith(answer.rows, "\n", std::identity());
     for (const char* unseen : {"hidden", "window_on", "elsewhere", "root"})
       EXPECT_THAT(text, Not(HasSubstr(unseen))) << table;
   }
