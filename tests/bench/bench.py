@@ -19,7 +19,6 @@ import weblogs
 from answers import Answers
 from timing import Report, Rows, best_times, checked, milliseconds
 
-SHARDS = 4
 DAYS = 365
 
 
@@ -35,9 +34,8 @@ class Bench:
         self.arguments = arguments
         self.report = Report()
         self.connection = pymysql.connect(host="127.0.0.1", port=arguments.port, user="root")
-        weblogs.load(f"{self.es}/weblogs", self.documents, SHARDS)
+        weblogs.load_into_catalog(self.trawl, self.es, self.documents)
         weblogs.call("PUT", f"{self.es}/weblogs/_settings", '{"index.requests.cache.enable":false}')
-        self.trawl(f"CREATE CATALOG IF NOT EXISTS es PROPERTIES ('type' = 'es', 'hosts' = '{self.es}')")
         self.trawl("USE es.default_db")
         self.trawl("SET enable_es_cache = false")
 
@@ -54,7 +52,7 @@ class Bench:
         self.report.table("Scans, nothing pushed (ms)", "Columns", "StarRocks' requests alone", "Trawl", "Times faster")
         self.trawl("SET enable_es_pushdown = false")
         for query in self.answers.scans():
-            replay = partial(starrocks_replay.replay, self.es, "weblogs", SHARDS, query.fields, self.documents)
+            replay = partial(starrocks_replay.replay, self.es, "weblogs", weblogs.SHARDS, query.fields, self.documents)
             peer, ours = best_times([replay, checked(self.trawl, query.sql, query.answer)], self.runs)
             self.report.row(query.name, milliseconds(peer), milliseconds(ours), f"{peer / ours:.1f}")
             self.report.hold(peer / ours >= 2, f"2x the replay on {query.name}")
@@ -135,7 +133,7 @@ class Bench:
         def idle_seconds() -> float:
             return int(Path("/proc/stat").read_text().split()[4]) / os.sysconf("SC_CLK_TCK")
 
-        answers = Answers(self.documents // SHARDS)
+        answers = Answers(self.documents // weblogs.SHARDS)
         weblogs.load(f"{self.es}/one-shard", answers.count, 1)
         cores = os.cpu_count() or 1
         self.report.table(

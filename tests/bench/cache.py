@@ -15,9 +15,8 @@ from pathlib import Path
 import weblogs
 from answers import DIGESTS
 from pair import DUCKDB_VERSION, Pair, run_parts
-from timing import Report, milliseconds, same_rows
+from timing import Report, milliseconds, require_same_rows, same_rows, seconds_of
 
-SHARDS = 4
 APPENDS_PER_SECOND = 2000
 COPIES = 10
 SERVER_WARM_UPS = 150
@@ -55,8 +54,7 @@ class Bench(Pair):
         self.es: str = arguments.es
         self.report = Report()
         super().__init__(arguments.port)
-        weblogs.load(f"{self.es}/weblogs", arguments.documents, SHARDS)
-        self.trawl(f"CREATE CATALOG IF NOT EXISTS es PROPERTIES ('type' = 'es', 'hosts' = '{self.es}')")
+        weblogs.load_into_catalog(self.trawl, self.es, arguments.documents)
         self.trawl("USE es.default_db")
         self.copy_into_duckdb(arguments.data / f"weblogs-{arguments.documents}.parquet")
 
@@ -93,14 +91,11 @@ class Bench(Pair):
         middle = time.perf_counter()
         got = self.trawl(sql.format(table))
         end = time.perf_counter()
-        if not same_rows(got, expected):
-            sys.exit(f"Wrong answer to {sql}\n  got      {got[:3]}\n  expected {expected[:3]}")
+        require_same_rows(sql, got, expected)
         return middle - start, end - middle
 
     def time_trawl(self, query: Callable[[int], str], table: str) -> float:
-        start = time.perf_counter()
-        self.trawl(query(random.randrange(1, 100)).format(table))
-        return time.perf_counter() - start
+        return seconds_of(lambda: self.trawl(query(random.randrange(1, 100)).format(table)))
 
     def warm(self) -> None:
         self.report.table(

@@ -16,8 +16,8 @@ from urllib.parse import urlsplit
 
 import tpch
 import weblogs
-from pair import Pair, Trawl, run_parts
-from timing import Report, milliseconds, same_rows, seconds_of
+from pair import Pair, Trawl, mariadb_command, run_parts
+from timing import Report, milliseconds, require_same_rows, seconds_of
 
 TABLES = 10_000
 SMALL_ROWS = 1000
@@ -78,17 +78,16 @@ class Bench(Pair):
         self.arguments = arguments
         self.report = Report()
         super().__init__(arguments.port)
-        for sql in ("DROP DATABASE IF EXISTS features", "CREATE DATABASE features", "USE features"):
-            self.trawl(sql)
+        self.trawl.use_empty_database("features")
 
     def queries(self) -> None:
         tpch.write_if_missing(self.arguments.tpch, self.arguments.trino)
         file = self.arguments.tpch / "orders.tbl"
-        for run in (self.trawl, self.duckdb):
+        for run in self.engines:
             run(tpch.tables(self.arguments.tpch)["orders"])
-        self.trawl(f"LOAD DATA LOCAL INFILE '{file}' INTO TABLE orders FIELDS TERMINATED BY '|'")
-        self.duckdb(f"COPY orders FROM '{file}' (DELIMITER '|', HEADER false)")
-        for run in (self.trawl, self.duckdb):
+        self.trawl(tpch.load_data_sql("orders", file))
+        self.duckdb(tpch.duckdb_copy_sql("orders", file))
+        for run in self.engines:
             run(f"CREATE TABLE few AS SELECT * FROM orders ORDER BY o_orderkey LIMIT {SMALL_ROWS}")
         sizes = {"few": SMALL_ROWS, "orders": self.trawl("SELECT count(*) FROM orders")[0][0]}
         headings = (f"{engine}, {rows:,} rows" for rows in sizes.values() for engine in ("DuckDB", "Trawl"))
@@ -97,9 +96,8 @@ class Bench(Pair):
             times: list[float] = []
             for table, rows in sizes.items():
                 ours, theirs = (text.format(table, rows // 2) for text in (texts[0], texts[-1]))
-                if not same_rows(self.trawl(ours), self.duckdb(theirs)):
-                    sys.exit(f"Wrong answer to {ours}")
-                times += (median_time(partial(run, sql), 3) for run, sql in ((self.duckdb, theirs), (self.trawl, ours)))
+                require_same_rows(ours, self.trawl(ours), self.duckdb(theirs))
+                times += (median_time(partial(self.duckdb, theirs), 3), median_time(partial(self.trawl, ours), 3))
             self.report.row(name, *map(milliseconds, times), f"{times[2] / times[3]:.2f}")
 
     def exports(self) -> None:
@@ -107,7 +105,7 @@ class Bench(Pair):
         port = self.arguments.port
         curl = ["curl", "-sSf", "--noproxy", "*", "-u", "root:", f"127.0.0.1:{port - 1000}/api/query", "--url-query"]
         commands = {
-            "`mariadb --quick`": ["mariadb", "--no-defaults", "--quick", "-h127.0.0.1", f"-P{port}", "-uroot", "-e"],
+            "`mariadb --quick`": mariadb_command(port, "--quick", "-e"),
             "curl, as CSV": [*curl, "format=csv", "-d"],
             "curl, as JSON lines": [*curl, "format=jsonl", "-d"],
         }
@@ -168,8 +166,7 @@ class Bench(Pair):
 
     def latency(self) -> None:
         es = self.arguments.es
-        weblogs.load(f"{es}/weblogs", self.arguments.documents, 4)
-        self.trawl(f"CREATE CATALOG IF NOT EXISTS es PROPERTIES ('type' = 'es', 'hosts' = '{es}')")
+        weblogs.load_into_catalog(self.trawl, es, self.arguments.documents)
         server = http.client.HTTPConnection(urlsplit(es).netloc)
         table = "es.default_db.weblogs"
 

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import tpch
-from pair import DUCKDB_VERSION, Pair
+from pair import DUCKDB_VERSION, Pair, mariadb_command
 from timing import Report, Rows, best_time, checked, milliseconds, seconds_of
 
 ONE_REPLICA = "PROPERTIES ('replication_num' = '1')"
@@ -34,13 +34,12 @@ class Bench(Pair):
 
     def copy_into_duckdb(self) -> None:
         for table in self.tables:
-            self.duckdb(f"COPY {table} FROM '{self.data}/{table}.tbl' (DELIMITER '|', HEADER false)")
+            self.duckdb(tpch.duckdb_copy_sql(table, self.data / f"{table}.tbl"))
         self.duckdb("CHECKPOINT")
 
     def load_data(self, table: str, file: Path) -> None:
-        sql = f"LOAD DATA LOCAL INFILE '{file}' INTO TABLE {table} FIELDS TERMINATED BY '|'"
-        client = ["mariadb", "--no-defaults", "-h127.0.0.1", f"-P{self.port}", "-uroot", "--local-infile=1"]
-        subprocess.run([*client, "-e", sql, "tpch"], check=True)
+        sql = tpch.load_data_sql(table, file)
+        subprocess.run(mariadb_command(self.port, "--local-infile=1", "-e", sql, "tpch"), check=True)
 
     def stream_load(self, table: str, file: Path) -> None:
         url = f"http://127.0.0.1:{self.port - 1000}/api/tpch/{table}/_stream_load"
@@ -69,8 +68,7 @@ class Bench(Pair):
         self.report.table("TPC-H scale 1, one replica", "Way", "Seconds", "Of DuckDB's", "MB", "Of DuckDB's")
         self.report.row(f"DuckDB {DUCKDB_VERSION}, COPY", f"{peer_time:.1f}", "", f"{peer_bytes / 1e6:.0f}", "")
         for way, load in (("Stream Load", self.stream_load), ("LOAD DATA", self.load_data)):
-            for sql in ("DROP DATABASE IF EXISTS tpch", "CREATE DATABASE tpch", "USE tpch"):
-                self.trawl(sql)
+            self.trawl.use_empty_database("tpch")
             for statement in self.tables.values():
                 self.trawl(f"{statement} {ONE_REPLICA}")
             took = seconds_of(partial(self.load_all, load))
@@ -99,8 +97,7 @@ class Bench(Pair):
         for column, wanted in LOOKUPS.items():
             keys = self.duckdb(f"SELECT {column} FROM lineitem USING SAMPLE {KEYS_PER_LOOKUP}")
             texts = [
-                f"SELECT {wanted} FROM lineitem WHERE {column} = {self.client.cursor.mogrify('%s', key)}"
-                for key in keys
+                f"SELECT {wanted} FROM lineitem WHERE {column} = {self.trawl.cursor.mogrify('%s', key)}" for key in keys
             ]
             self.duckdb(f"CREATE INDEX by_{column} ON lineitem ({column})")
             queries = {sql: sorted(self.duckdb(sql)) for sql in texts}
@@ -152,7 +149,7 @@ class Bench(Pair):
         one = "UPDATE keyed SET o_shippriority = 1 WHERE o_orderkey = 3"
         self.report.row(
             "UPDATE by key",
-            *(milliseconds(best_time(partial(run, one), self.runs)) for run in (self.duckdb, self.trawl)),
+            *(milliseconds(best_time(partial(run, one), self.runs)) for run in self.engines),
         )
         self.check_contents("keyed")
 

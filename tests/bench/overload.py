@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import weblogs
-from pair import Trawl, run_parts
+from pair import Trawl, mariadb_command, run_parts
 from timing import Report, Rows, best_times, checked, milliseconds, seconds_of
 
 SLOW_SCAN = "SELECT max(md5(repeat(message, 500))) FROM es.default_db.weblogs"
@@ -25,10 +25,8 @@ class Bench:
         self.cluster: Path = arguments.cluster
         self.report = Report()
         self.trawl = Trawl(self.port)
-        weblogs.load(f"{self.es}/weblogs", arguments.documents, 4)
-        self.trawl(f"CREATE CATALOG IF NOT EXISTS es PROPERTIES ('type' = 'es', 'hosts' = '{self.es}')")
-        for sql in ("DROP DATABASE IF EXISTS overload", "CREATE DATABASE overload", "USE overload"):
-            self.trawl(sql)
+        weblogs.load_into_catalog(self.trawl, self.es, arguments.documents)
+        self.trawl.use_empty_database("overload")
         self.trawl("CREATE TABLE d (n INT)")
         self.trawl("INSERT INTO d VALUES " + ",".join(f"({n})" for n in range(1000)))
 
@@ -65,7 +63,7 @@ class Bench:
         self.report.table("From a stop until the backends are idle and no context is open (ms)", "Stop", "Time")
         for name, stop in ways.items():
             setup = f"SET enable_es_cache = false, query_timeout = {3 if 'timeout' in name else 0}"
-            command = ["mariadb", "--no-defaults", "-h127.0.0.1", f"-P{self.port}", "-uroot", f"-e{setup};{SLOW_SCAN}"]
+            command = mariadb_command(self.port, f"-e{setup};{SLOW_SCAN}")
             with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as client:
                 time.sleep(2.9)
                 if self.open_contexts() == 0:

@@ -22,14 +22,20 @@ class Trawl:
         self.cursor.execute(sql)
         return list(self.cursor.fetchall())
 
+    def use_empty_database(self, name: str) -> None:
+        for statement in ("DROP DATABASE IF EXISTS", "CREATE DATABASE", "USE"):
+            self(f"{statement} {name}")
+
+
+def mariadb_command(port: int, *flags: str) -> list[str]:
+    return ["mariadb", "--no-defaults", "-h127.0.0.1", f"-P{port}", "-uroot", *flags]
+
 
 class Pair:
     def __init__(self, port: int, duckdb_file: Path | str = ":memory:") -> None:
-        self.client = Trawl(port)
+        self.trawl = Trawl(port)
         self.peer = duckdb.connect(duckdb_file)
-
-    def trawl(self, sql: str) -> Rows:
-        return self.client(sql)
+        self.engines: list[Callable[[str], Rows]] = [self.duckdb, self.trawl]
 
     def duckdb(self, sql: str) -> Rows:
         return list(self.peer.execute(sql).fetchall())

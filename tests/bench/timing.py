@@ -45,15 +45,14 @@ def same_rows(got: Rows, expected: Rows) -> bool:
     )
 
 
+def require_same_rows(sql: str, got: Rows, expected: Rows) -> None:
+    if not same_rows(got, expected):
+        raise SystemExit(f"Wrong answer to {sql}\n  got      {got[:5]}\n  expected {expected[:5]}")
+
+
 def checked(run: Callable[[str], Rows], sql: str, expected: Rows) -> Callable[[], None]:
     """A contender for which a wrong answer is never a fast run."""
-
-    def contender() -> None:
-        got = run(sql)
-        if not same_rows(got, expected):
-            raise SystemExit(f"Wrong answer to {sql}\n  got      {got[:5]}\n  expected {expected[:5]}")
-
-    return contender
+    return lambda: require_same_rows(sql, run(sql), expected)
 
 
 class Report:

@@ -23,6 +23,14 @@ def tables(folder: Path) -> dict[str, str]:
     return {line.split()[2]: line.rstrip(";") for line in (folder / "schema.sql").read_text().splitlines()}
 
 
+def duckdb_copy_sql(table: str, file: Path) -> str:
+    return f"COPY {table} FROM '{file}' (DELIMITER '|', HEADER false)"
+
+
+def load_data_sql(table: str, file: Path) -> str:
+    return f"LOAD DATA LOCAL INFILE '{file}' INTO TABLE {table} FIELDS TERMINATED BY '|'"
+
+
 def write_if_missing(folder: Path, trino_prefix: Path, scale: str = "1") -> None:
     schema_file = folder / "schema.sql"
     if schema_file.exists():

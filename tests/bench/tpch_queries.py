@@ -56,15 +56,11 @@ class Bench(Pair):
         super().__init__(arguments.port)
         for table, statement in self.tables.items():
             self.duckdb(statement)
-            self.duckdb(f"COPY {table} FROM '{data}/{table}.tbl' (DELIMITER '|', HEADER false)")
-
-    def start_afresh(self) -> None:
-        for sql in ("DROP DATABASE IF EXISTS queried", "CREATE DATABASE queried", "USE queried"):
-            self.trawl(sql)
+            self.duckdb(tpch.duckdb_copy_sql(table, data / f"{table}.tbl"))
 
     def load(self, table: str, clauses: str = "") -> None:
         self.trawl(f"{self.tables[table]} {clauses} PROPERTIES ('replication_num' = '1')")
-        self.trawl(f"LOAD DATA LOCAL INFILE '{self.data}/{table}.tbl' INTO TABLE {table} FIELDS TERMINATED BY '|'")
+        self.trawl(tpch.load_data_sql(table, self.data / f"{table}.tbl"))
 
     def time_query(self, script: str) -> tuple[float, float]:
         """DuckDB's best time and Trawl's. The first run is of the query as it stands; others have other dates."""
@@ -82,7 +78,7 @@ class Bench(Pair):
         layouts = {"no clauses": "", "hashed by the first column": "DISTRIBUTED BY HASH ({})"}
         results = []
         for clauses in layouts.values():
-            self.start_afresh()
+            self.trawl.use_empty_database("queried")
             for table, statement in self.tables.items():
                 self.load(table, clauses.format(statement.split()[3].lstrip("(")))
             results.append([self.time_query(script) for script in self.queries])
@@ -107,7 +103,7 @@ class Bench(Pair):
     def on_search_server(self, report: Report) -> None:
         report.table("TPC-H scale 0.1, with DuckDB's answers (ms)", "Tables in OpenSearch", "Geometric mean", "Slowest")
         for name, searched in (("All", tuple(self.tables)), ("Half", HALF_IN_SEARCH)):
-            self.start_afresh()
+            self.trawl.use_empty_database("queried")
             for table, statement in self.tables.items():
                 if table not in searched:
                     self.load(table)

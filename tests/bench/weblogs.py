@@ -7,7 +7,7 @@ import sys
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from typing import Any
@@ -40,6 +40,7 @@ AGENTS = [
     for release in range(118, 128)
 ]
 BULK_DOCUMENTS = 5000
+SHARDS = 4
 
 
 def documents(count: int) -> Iterator[Document]:
@@ -90,6 +91,12 @@ def load(index_url: str, count: int, shards: int) -> None:
     load_documents(index_url, FIELDS, documents(count), count, shards)
 
 
+def load_into_catalog(run_sql: Callable[[str], object], url: str, count: int) -> None:
+    """Makes the benchmark's index, which Trawl then has as es.default_db.weblogs."""
+    load(f"{url}/weblogs", count, SHARDS)
+    run_sql(f"CREATE CATALOG IF NOT EXISTS es PROPERTIES ('type' = 'es', 'hosts' = '{url}')")
+
+
 def load_documents(index_url: str, fields: dict[str, str], source: Iterator[Document], count: int, shards: int) -> None:
     """Builds the index, unless it already holds that many documents."""
     present = document_count(index_url)
@@ -121,6 +128,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("index_url")
     parser.add_argument("--documents", type=int, default=100_000)
-    parser.add_argument("--shards", type=int, default=4)
+    parser.add_argument("--shards", type=int, default=SHARDS)
     arguments = parser.parse_args()
     load(arguments.index_url, arguments.documents, arguments.shards)
