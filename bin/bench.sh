@@ -51,7 +51,8 @@ if ((${#es_suites[@]})); then
 fi
 beside_duckdb() { "$(conda_env duckdb python-duckdb mysqlclient)/bin/python" "$TRAWL_HOME/tests/bench/$1" --port 29030 "${@:2}"; }
 for suite in "${other_suites[@]}"; do
-  on_tpch=(--trino "$(trino)" --tpch "$tpch") on_index=(--es "$es" --documents "$documents")
+  [[ "$suite" == cache || "$suite" == overload ]] || on_tpch=(--trino "$(trino)" --tpch "$tpch")
+  on_index=(--es "$es" --documents "$documents")
   [[ "$suite" == olap || "$suite" == tpch ]] || opensearch start
   case "$suite" in
     olap) beside_duckdb olap.py --runs "$runs" "${on_tpch[@]}" --cluster "$cluster" ;;
