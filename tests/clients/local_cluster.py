@@ -13,9 +13,11 @@ import pymysql
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = ROOT / "bin"
+BUILD = Path(os.environ.get("TRAWL_BUILD_DIR", ROOT / "build" / "release"))
 ES = os.environ["TRAWL_TEST_ES"]
 PORT = 19030
 HTTP_PORT = PORT - 1000
+URL = f"http://127.0.0.1:{HTTP_PORT}"
 
 
 def run(*command, check=True, **options):

@@ -9,14 +9,12 @@ import sys
 import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from local_cluster import ES, HTTP_PORT, ROOT, ClusterTest, eventually, run, sql
+from local_cluster import BUILD, ES, ROOT, URL, ClusterTest, eventually, run, sql
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
-URL = f"http://127.0.0.1:{HTTP_PORT}"
 MARKUP = "<img src=x onerror=document.title=1>"
 QUIET = ("background-networking", "component-update", "sync", "gpu", "quic", "dev-shm-usage")
 
@@ -82,7 +80,7 @@ class Console(ClusterTest):
         eventually(self.find("#run").is_enabled)
 
     def screenshot(self, name):
-        folder = Path(os.environ.get("TRAWL_BUILD_DIR", self.dir)) / "screenshots"
+        folder = BUILD / "screenshots"
         folder.mkdir(exist_ok=True)
         self.browser.save_screenshot(str(folder / f"{name}.png"))
 

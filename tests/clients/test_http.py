@@ -5,10 +5,9 @@ import io
 import json
 import unittest
 
-from local_cluster import HTTP_PORT, ClusterTest, eventually, run, sql
+from local_cluster import HTTP_PORT, URL, ClusterTest, eventually, run, sql
 from prometheus_client.parser import text_string_to_metric_families
 
-URL = f"http://127.0.0.1:{HTTP_PORT}"
 BACKEND_URL = f"http://127.0.0.1:{HTTP_PORT + 20}"
 NUMBERS = "UNNEST(array_generate(1, 300000)) AS u(n)"
 

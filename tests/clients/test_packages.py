@@ -10,11 +10,10 @@ import unittest
 from pathlib import Path
 
 import yaml
-from local_cluster import BIN, ES, HTTP_PORT, PORT, ROOT, eventually, put_document, run, sql
+from local_cluster import BIN, BUILD, ES, HTTP_PORT, PORT, ROOT, eventually, put_document, run, sql
 
 # Set aside for documentation, and given only to the loopback device of a network namespace that the test makes.
 ELSEWHERE = "192.0.2.1"
-BUILD = Path(os.environ.get("TRAWL_BUILD_DIR", ROOT / "build" / "release"))
 
 
 class Installed(unittest.TestCase):

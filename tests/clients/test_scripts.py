@@ -6,7 +6,7 @@ import signal
 import tarfile
 import unittest
 
-from local_cluster import BIN, PORT, ClusterTest, eventually, run, sql
+from local_cluster import BIN, PORT, ROOT, ClusterTest, eventually, run, sql
 
 
 class Scripts(ClusterTest):
@@ -17,7 +17,7 @@ class Scripts(ClusterTest):
         return len(sql("SHOW BACKENDS WHERE Alive = 'true'"))
 
     def test_the_page_of_functions_is_up_to_date(self):
-        page = (BIN.parent / "docs" / "functions.md").read_text()
+        page = (ROOT / "docs" / "functions.md").read_text()
         self.assertEqual(run(BIN / "list_functions.sh", PORT).stdout, page)
 
     def test_start_starts_whatever_is_down(self):
