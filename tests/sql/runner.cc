@@ -106,7 +106,7 @@ class SqlFile : public testing::Test {
   }
 
   // Returns whether it passed.
-  bool Check(const Step& step, bool is_default_mode) {
+  bool Check(const Step& step, bool is_first_mode) {
     const int failures = Failures();
     Answer answer = sql_.Try(step.head);
     const std::string text = answer.error + JoinWith(answer.rows, "\n", std::identity());
@@ -125,7 +125,7 @@ class SqlFile : public testing::Test {
       } else if (directive == "!lacks") {
         EXPECT_THAT(text, Not(HasSubstr(argument)));
       } else if (directive == "!path") {
-        if (is_default_mode) CheckPaths(step.head, argument);
+        if (is_first_mode) CheckPaths(step.head, argument);
       } else {
         expected.push_back(JoinWith(Split(line, "(empty)"), "", std::identity()));
       }

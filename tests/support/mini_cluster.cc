@@ -103,6 +103,7 @@ const std::vector<std::string>& ReadModes() {
                         path == "cache", path, pushdown, pushdown, joins, filters));
       }
     }
+    modes.insert(modes.begin() + 1, modes[0] + ", enable_es_cache = true");
     return modes;
   }();
   return kModes;

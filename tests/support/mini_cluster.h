@@ -83,8 +83,8 @@ class MiniCluster {
 std::string CreateTableSql(const std::string& table, const std::string& hosts, const std::string& index,
                            const std::string& more = "");
 
-// SET statements, one for each way of reading that must give the same rows. The first is the defaults, but
-// with the cache off.
+// SET statements, one for each way of reading that must give the same rows. The second is the defaults,
+// and the first is the same with the cache off.
 const std::vector<std::string>& ReadModes();
 
 }  // namespace trawl::test
