@@ -142,6 +142,7 @@ class Translator {
       Json query = SearchQuery(expr, index_.fields);
       return Exact(wanted ? std::move(query) : Not(std::move(query)));
     }
+    if (const ExprPtr restated = Restated(expr, wanted)) return Translate(*restated, true, depth);
     if (expr.is_call("isnull")) return NullTest(*expr.children[0], wanted);
     if (expr.is_column()) return ValueTest({MakeColumn(expr.column, kBoolean), "in", {Value::Integer(1)}}, wanted);
     const std::optional<Test> test = AsTest(expr);

@@ -1,9 +1,11 @@
 #include "core/expr/monotone.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/error.h"
 #include "core/column/datetime.h"
+#include "core/column/time_zone.h"
 #include "core/expr/build.h"
 #include "core/expr/evaluate.h"
 
@@ -23,7 +25,8 @@ std::optional<size_t> MonotoneArgument(const Expr& call) {
   }
   if (call.is_call("date_trunc")) return 1;
   if (call.is_call("year") || call.is_call("to_days") || call.is_call("unix_timestamp")) return 0;
-  if (call.is_call("div") && IsConstant(last) && last.type.is_exact() && last.value.integer() > 0) return 0;
+  const bool divides = call.is_call("div") || call.is_call("/");
+  if (divides && IsConstant(last) && last.type.is_exact() && last.value.integer() > 0) return 0;
   if (call.is_call("date_format") && IsConstant(last)) {
     const std::string& format = last.value.text();
     if (std::string_view("%Y-%m-%d %H:%i:%s").starts_with(format) && !format.ends_with('%')) return 0;
@@ -37,6 +40,28 @@ std::pair<Int128, Int128> DomainOf(Type type) {
   if (type == kDate) return {kMinDateTime / kMicrosPerDay, kMaxDateTime / kMicrosPerDay};
   if (type.is_temporal()) return {kMinDateTime, kMaxDateTime};
   return {std::max(type.min_value(), -kFar), std::min(type.max_value(), kFar)};
+}
+
+// from_unixtime is not monotone: clocks go back, and it is NULL outside the years 0 to 9999. But to compare it with a
+// time that comes exactly once is to compare its argument, within those years.
+ExprPtr RestatedInEpochSeconds(const Expr& comparison, bool wanted) {
+  const size_t side = comparison.children[0]->is_literal() ? 1 : 0;
+  const Expr& bound = *comparison.children[1 - side];
+  const Expr* time = comparison.children[side].get();
+  if (!IsConstant(bound) || time->type.id != TypeId::kDateTime) return nullptr;
+  if (time->is_call("cast") && time->type.scale >= time->children[0]->type.scale) time = time->children[0].get();
+  if (!time->is_call("from_unixtime")) return nullptr;
+
+  const TimeZone zone = TimeZone::Named(time->children[1]->value.text());
+  const auto [first, last] = zone.ToInstants(bound.value.int64());
+  if (first != last || zone.ToWallClock(first) != bound.value.int64()) return nullptr;
+  const ExprPtr& seconds = time->children[0];  // a decimal that counts microseconds
+  const auto at = [&](int64_t instant) { return MakeLiteral(seconds->type, Value::Integer(instant)); };
+  const ExprPtr compared =
+      MakeCall(comparison.function, side == 0 ? ExprList{seconds, at(first)} : ExprList{at(first), seconds});
+  return MakeAnd({wanted ? compared : MakeNot(compared),
+                  MakeCall(">=", {seconds, at(std::max(kMinDateTime, zone.ToInstants(kMinDateTime).first))}),
+                  MakeCall("<=", {seconds, at(std::min(kMaxDateTime, zone.ToInstants(kMaxDateTime).last))})});
 }
 
 }  // namespace
@@ -68,6 +93,17 @@ std::optional<Int128> FirstValueReaching(const ExprPtr& expr, const Value& bound
     return std::nullopt;
   }
   return low;
+}
+
+ExprPtr Restated(const Expr& test, bool wanted) {
+  if (test.children.size() != 2) return nullptr;
+  if (test.kind == ExprKind::kCoalesce) {  // as IS TRUE and IS FALSE are
+    const Expr& otherwise = *test.children[1];
+    if (!otherwise.is_literal() || otherwise.value == Value::Integer(wanted ? 1 : 0)) return nullptr;
+    return wanted ? test.children[0] : MakeNot(test.children[0]);
+  }
+  constexpr auto kComparisons = std::to_array<std::string_view>({"=", "!=", "<", "<=", ">", ">="});
+  return std::ranges::count(kComparisons, test.function) > 0 ? RestatedInEpochSeconds(test, wanted) : nullptr;
 }
 
 }  // namespace trawl

@@ -16,4 +16,8 @@ const Expr* MonotoneColumn(const Expr& expr);
 // column's greatest value if it never does. The column is exact or temporal. Nothing if `expr` fails on the way.
 std::optional<Int128> FirstValueReaching(const ExprPtr& expr, const Value& bound, bool strictly);
 
+// A test that is true just where `test` is `wanted`, and that may be a range where `test` is not. Null if none is
+// known.
+ExprPtr Restated(const Expr& test, bool wanted);
+
 }  // namespace trawl

@@ -87,6 +87,7 @@ class ValueRanges::Translator {
       for (const ExprPtr& operand : expr->children) std::ranges::move(Where(operand, wanted), std::back_inserter(any));
       return Unite(std::move(any));
     }
+    if (const ExprPtr restated = Restated(*expr, wanted)) return Where(restated, true);
     if (expr->is_call("like") && wanted) return Prefixed(*expr);
     const std::optional<Ranges> passing = Passing(expr);
     return !passing ? Everything() : wanted ? *passing : OtherValues(*passing);

@@ -94,6 +94,12 @@ class QueryMaker {
     if (depth > 0 && !dice_.OneIn(3))
       return dice_.OneIn(3) ? Negation(Predicate(depth - 1))
                             : Connective(dice_.OneIn(2), Predicate(depth - 1), Predicate(depth - 1));
+    if (dice_.OneIn(8)) {
+      const Term test = Predicate(depth - 1);
+      const int64_t truth = dice_.Below(2);
+      return {fmt::format("(({}) IS {})", test.sql, truth == 1 ? "TRUE" : "FALSE"),
+              [=](const ModelRow& row) { return int64_t{test.value(row) == Cell(truth)}; }};
+    }
     const size_t column = AnyColumn();
     const Term operand = Operand(column);
     const auto constant = [&] {
