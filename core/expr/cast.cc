@@ -157,13 +157,17 @@ Kernel TemporalToBigInt(Type from) {
   });
 }
 
-// A column with no string and no null in it is its own text.
+// As a number, true is 1 and false is 0. A column with no such word, no null and no string in it is its own text.
 Kernel FromJson(Type to) {
-  return [from_text = CastKernel(kString, to), unquoting = Chain(kJson, kString, to)](std::span<const Column> arguments,
-                                                                                      size_t rows) {
+  const Kernel to_text = MakeKernel(kString, [is_number = to.is_numeric()](std::string_view json) {
+    return UnquoteJson(is_number && json == "true" ? "1" : is_number && json == "false" ? "0" : json);
+  });
+  return [to_text, from_text = CastKernel(kString, to)](std::span<const Column> arguments, size_t rows) {
     const ColumnView<StringRef> view = arguments[0].view<StringRef>();
     for (size_t row = 0; row < rows; ++row) {
-      if (view[row].view().starts_with('"') || view[row].view().starts_with('n')) return unquoting(arguments, rows);
+      if (view[row].view().substr(0, 1).find_first_of("\"ntf") == std::string_view::npos) continue;
+      const Column text = to_text(arguments, rows);
+      return from_text({&text, 1}, rows);
     }
     return from_text(arguments, rows);
   };
