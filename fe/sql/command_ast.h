@@ -8,6 +8,7 @@ namespace trawl::sql {
 struct Explain {
   Select select;
   bool analyzes = false;
+  bool is_json = false;
 };
 
 using Properties = std::vector<std::pair<std::string, std::string>>;

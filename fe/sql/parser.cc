@@ -69,8 +69,10 @@ Statement ParseSet(TokenCursor& in) {
 
 Statement ParseExplain(TokenCursor& in) {
   const bool analyzes = in.Accept("ANALYZE");
+  const bool is_json = in.Accept("FORMAT = JSON");
+  in.AcceptAny({"FORMAT = TREE", "FORMAT = TRADITIONAL"});
   if (in.SeesAny({"VERBOSE SELECT", "COSTS SELECT"})) in.Take();
-  if (analyzes || in.SeesAny({"SELECT", "WITH", "("})) return Explain{ParseSelect(in), analyzes};
+  if (analyzes || is_json || in.SeesAny({"SELECT", "WITH", "("})) return Explain{ParseSelect(in), analyzes, is_json};
   return Show{Show::Subject::kColumns, false, in.ExpectName("a table or a SELECT")};
 }
 
@@ -89,7 +91,11 @@ Statement ParseAny(TokenCursor& in) {
   if (in.Accept("SWITCH")) return Use{ObjectKind::kCatalog, {in.ExpectIdentifier("a catalog")}};
   if (in.Accept("KILL")) {
     const bool only_query = !in.Accept("CONNECTION") && in.Accept("QUERY");
-    return Kill{in.ExpectCount("a connection id"), only_query};
+    // DBeaver binds the id as a string.
+    const std::optional<uint64_t> quoted =
+        in.Is(TokenKind::kString) ? ParseInteger<uint64_t>(in.Peek().text) : std::nullopt;
+    if (quoted) in.Take();
+    return Kill{quoted ? *quoted : in.ExpectCount("a connection id"), only_query};
   }
   using enum TransactionControl;
   const TransactionControl control = in.Sees("COMMIT") ? kCommit : in.Sees("ROLLBACK") ? kRollback : kBegin;

@@ -2,6 +2,7 @@
 #include <array>
 #include <optional>
 
+#include "core/base/text.h"
 #include "fe/binder/binder.h"
 #include "fe/coordinator/explain.h"
 #include "fe/session/statements/statements.h"
@@ -33,6 +34,13 @@ logical::Plan BindLimited(const sql::Select& select, StatementEnvironment& envir
   const auto limit = static_cast<uint64_t>(variables.Number("sql_select_limit"));
   if (!select.limit && limit != kNoLimit) plan.root = logical::MakeNode(logical::Limit{0, limit}, std::move(plan.root));
   return plan;
+}
+
+// The least of MySQL's JSON plan that a tool will show.
+std::string AsQueryBlock(const std::vector<std::string>& lines) {
+  std::string message;
+  AppendJsonString(JoinWith(lines, "\n", std::identity()), message);
+  return fmt::format(R"({{"query_block":{{"select_id":1,"message":{}}}}})", message);
 }
 
 }  // namespace
@@ -104,6 +112,7 @@ void Execute(const sql::Explain& explain, const StatementCall& call) {
     } else {
       lines = Explain(distributed, {});
     }
+    if (explain.is_json) lines = {AsQueryBlock(lines)};
     ColumnBuilder text(kString);
     for (const std::string& line : lines) text.AppendString(line);
     call.result.Begin({{"Explain String", kString}});
