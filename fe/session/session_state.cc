@@ -11,6 +11,7 @@ TableName SessionState::DatabaseNamed(const sql::Name& name) const {
   TableName named{name.size() == 2 ? CatalogNamed(name[0]) : catalog, name.empty() ? database : name.back()};
   if (named.database.empty()) Fail(ErrorCode::kNoDatabaseSelected, "No database selected");
   if (EqualsIgnoringCase(named.database, kSystemDatabase)) return {named.catalog, std::string(kSystemDatabase)};
+  if (named.database == named.catalog) named.database = kCatalogDatabase;
   if (!named.catalog.empty() && named.database != kCatalogDatabase) {
     Fail(ErrorCode::kUnknownDatabase, "Unknown database '{}'; catalog '{}' has only {}", Abbreviate(named.database),
          named.catalog, kCatalogDatabase);

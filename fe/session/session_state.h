@@ -23,6 +23,13 @@ struct SessionState {
 
   void NoteWrite() { has_written |= has_begun || variables.Number("autocommit") == 0; }
 
+  // The name by which listings show that database. A catalog's goes by the catalog's own, if it was entered so.
+  const std::string& ShownName(const TableName& name) const {
+    return name.database == kCatalogDatabase && name.catalog == catalog && !catalog.empty() && database == catalog
+               ? catalog
+               : name.database;
+  }
+
   // Fill in what the name leaves out. A database's name comes back with no table, and an empty one is the current.
   TableName DatabaseNamed(const sql::Name& name) const;
   TableName TableNamed(const sql::Name& name) const;

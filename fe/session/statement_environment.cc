@@ -90,8 +90,12 @@ TableName StatementEnvironment::ReadableName(const sql::Name& name) {
 
 std::optional<SystemTable> StatementEnvironment::FindSystemTable(const sql::Name& name) {
   const TableName named = session_.TableNamed(name);
-  if (named.database != kSystemDatabase) return std::nullopt;
-  return OpenSystemTable(named, services_, session_, *this);
+  if (named.database == kSystemDatabase)
+    return OpenSystemTable(SystemTableNamed(named.table), named.catalog, services_, session_, *this);
+  if (named.database == "mysql" && named.table == "user" && named.catalog.empty() &&
+      snapshot().databases.Find(named.database) == nullptr)
+    return OpenSystemTable(UsersTable(), named.catalog, services_, session_, *this);
+  return std::nullopt;
 }
 
 std::optional<View> StatementEnvironment::FindView(const sql::Name& name) {

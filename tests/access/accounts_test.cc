@@ -135,6 +135,7 @@ TEST_F(Accounts, ListingsShowOnlyWhatIsGranted) {
   EXPECT_THAT(reader.Run("SHOW DATABASES"), ElementsAre("information_schema", "test"));
   EXPECT_THAT(reader.Run("SHOW TABLES FROM test"), ElementsAre("open"));
   EXPECT_THAT(reader.Run("SHOW USERS"), ElementsAre("reader | % | Yes"));
+  EXPECT_THAT(reader.Run("SELECT * FROM mysql.user"), ElementsAre("% | reader"));
   for (const std::string& table : reader.Run("SHOW TABLES FROM information_schema")) {
     const Answer answer = reader.Try("SELECT * FROM information_schema." + table);
     EXPECT_THAT(answer.error_code, testing::AnyOf(0, 1227)) << table << ": " << answer.error;  // some are for ADMIN

@@ -1,5 +1,7 @@
 #include <mysql.h>
 
+#include <thread>
+
 #include "core/base/error.h"
 #include "tests/cluster/fixture.h"
 
@@ -21,6 +23,19 @@ TEST_F(Protocol, RunsSeveralStatementsUntilOneFails) {
   EXPECT_EQ(mysql_errno(client.handle()), 1054);
   EXPECT_STREQ(mysql_sqlstate(client.handle()), "42S22");
   EXPECT_EQ(client.Text("SELECT @a"), "2");
+}
+
+TEST_F(Protocol, ListsTablesWhileTheyAreDropped) {
+  sql.Run("CREATE DATABASE brief");
+  for (int i = 0; i < 100; ++i) sql.Run(fmt::format("CREATE VIEW brief.v{} AS SELECT 1", i));
+  const std::jthread dropper([&] {
+    SqlClient other = cluster.Connect();
+    for (int i = 99; i >= 0; --i) other.Run(fmt::format("DROP VIEW brief.v{}", i));
+  });
+  while (!sql.Run("SHOW TABLES FROM brief").empty()) {
+    ASSERT_EQ(sql.Try("SHOW FULL TABLES FROM brief").error, "");
+    ASSERT_EQ(sql.Try("SHOW TABLE STATUS FROM brief").error, "");
+  }
 }
 
 TEST_F(Protocol, EndsACommentAtAnyLineEnd) {

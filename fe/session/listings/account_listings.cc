@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "fe/session/listings/catalog_walk.h"
 #include "fe/session/listings/listings.h"
 
 namespace trawl::fe {
@@ -38,14 +39,10 @@ Listing ListGrants(const ListingRequest& request) {
 
 Listing ListUsers(const ListingRequest& request) {
   Listing listing{Listing::TextColumns({"User", "Host", "HasPassword"})};
-  request.services.catalog.snapshot()->accounts.ForEach(
-      [&](const std::string& user, const std::vector<AccountPtr>& namesakes) {
-        for (const AccountPtr& account : namesakes) {
-          if (request.access.Oversees(account->key))
-            listing.rows.push_back(
-                {Text(user), Text(account->key.name.host), Text(account->password.empty() ? "No" : "Yes")});
-        }
-      });
+  for (const AccountPtr& account : AccountsOf(request)) {
+    const AccountName& name = account->key.name;
+    listing.rows.push_back({Text(name.user), Text(name.host), Text(account->password.empty() ? "No" : "Yes")});
+  }
   return listing;
 }
 

@@ -17,6 +17,42 @@ std::string PropertiesSql(const Properties& properties) {
                      }));
 }
 
+std::vector<Value> StatusOf(const std::string& name, const TableDef& table, const Viewer& viewer) {
+  const Services& services = viewer.services;
+  if (table.view) return {Text(name), {}, {}, {}, {}, {}, {}, Text("VIEW"), {}, {}};
+  if (table.olap_id != 0) {
+    const olap::ReplicaStatus total =
+        TotalOf(services.catalog.snapshot()->OlapTable(table.olap_id)->partitions, services.olap.tracker);
+    return {Text(name),
+            Text("OLAP"),
+            {},
+            {},
+            {},
+            {},
+            {},
+            Text(table.comment),
+            Value::Integer(total.rows),
+            Value::Integer(total.bytes)};
+  }
+  const EsOptions options = services.sync.OptionsOf(table.properties, false);
+  const std::shared_ptr<RemoteCluster> cluster = services.sync.ClusterFor(options);
+  const std::shared_ptr<const ClusterFacts> facts = cluster->known_facts();
+  const RemoteIndex::Sync sync = cluster->Index(options.index, {})->last_sync();
+  size_t shards = 0;
+  for (size_t i = 0; sync.layout && i < sync.layout->indices.size(); ++i)
+    shards += sync.layout->indices[i].shards.size();
+  return {Text(name),
+          Text("ELASTICSEARCH"),
+          facts ? TextOrNull(facts->description) : Value(),
+          sync.layout ? Value::Integer(sync.layout->indices.size()) : Value(),
+          sync.layout ? Value::Integer(shards) : Value(),
+          WallClock(sync.time, viewer.session),
+          TextOrNull(sync.error),
+          Text(table.comment),
+          {},
+          {}};
+}
+
 }  // namespace
 
 Listing ListCatalogs(const ListingRequest& request) {
@@ -31,19 +67,18 @@ Listing ListCatalogs(const ListingRequest& request) {
 Listing ListDatabases(const ListingRequest& request) {
   const std::string catalog = request.show.name.empty() ? request.session.catalog : CatalogNamed(request.show.name[0]);
   Listing listing{Listing::TextColumns({"Database"})};
-  for (const std::string& name : DatabasesOf(catalog, request)) listing.rows.push_back({Text(name)});
+  for (const std::string& name : DatabasesOf(catalog, request))
+    listing.rows.push_back({Text(request.session.ShownName({catalog, name}))});
   return listing;
 }
 
 Listing ListTables(const ListingRequest& request) {
   const TableName database = request.session.DatabaseNamed(request.show.name);
-  Listing listing{Listing::TextColumns({"Tables_in_" + database.database})};
+  Listing listing{Listing::TextColumns({"Tables_in_" + request.session.ShownName(database)})};
   if (request.show.is_full) listing.columns.push_back({"Table_type", kString});
-  for (const std::string& table : TablesOf(database, request)) {
-    const TableName name{database.catalog, database.database, table};
-    listing.rows.push_back(
-        {Text(table), request.show.is_full ? TableType(name, DefinitionOf(name, request)) : Value()});
-  }
+  VisitTables(database, request, [&](const TableName& name, const TableDef& table) {
+    listing.rows.push_back({Text(name.table), TableType(name, table)});
+  });
   return listing;
 }
 
@@ -58,48 +93,10 @@ Listing ListTableStatus(const ListingRequest& request) {
                    {"Comment", kString},
                    {"Rows", kBigInt},
                    {"Data_length", kBigInt}}};
-  TableName name = request.session.DatabaseNamed(request.show.name);
-  for (const std::string& table : TablesOf(name, request)) {
-    name.table = table;
-    const TableDef definition = DefinitionOf(name, request);
-    if (definition.view) {
-      listing.rows.push_back({Text(table), {}, {}, {}, {}, {}, {}, Text("VIEW"), {}, {}});
-      continue;
-    }
-    if (definition.olap_id != 0) {
-      const olap::ReplicaStatus total =
-          TotalOf(request.services.catalog.snapshot()->OlapTable(definition.olap_id)->partitions,
-                  request.services.olap.tracker);
-      listing.rows.push_back({Text(table),
-                              Text("OLAP"),
-                              {},
-                              {},
-                              {},
-                              {},
-                              {},
-                              Text(definition.comment),
-                              Value::Integer(total.rows),
-                              Value::Integer(total.bytes)});
-      continue;
-    }
-    const EsOptions options = request.services.sync.OptionsOf(definition.properties, false);
-    const std::shared_ptr<RemoteCluster> cluster = request.services.sync.ClusterFor(options);
-    const std::shared_ptr<const ClusterFacts> facts = cluster->known_facts();
-    const RemoteIndex::Sync sync = cluster->Index(options.index, {})->last_sync();
-    size_t shards = 0;
-    for (size_t i = 0; sync.layout && i < sync.layout->indices.size(); ++i)
-      shards += sync.layout->indices[i].shards.size();
-    listing.rows.push_back({Text(table),
-                            Text("ELASTICSEARCH"),
-                            facts && !facts->description.empty() ? Text(facts->description) : Value(),
-                            sync.layout ? Value::Integer(sync.layout->indices.size()) : Value(),
-                            sync.layout ? Value::Integer(shards) : Value(),
-                            WallClock(sync.time, request.session),
-                            sync.error.empty() ? Value() : Text(sync.error),
-                            Text(definition.comment),
-                            {},
-                            {}});
-  }
+  VisitTables(request.session.DatabaseNamed(request.show.name), request,
+              [&](const TableName& name, const TableDef& table) {
+                listing.rows.push_back(StatusOf(name.table, table, request));
+              });
   return listing;
 }
 
@@ -161,8 +158,9 @@ Listing ListCreateDatabase(const ListingRequest& request) {
   request.access.RequireSight(name);
   if (name.catalog.empty() && name.database != kSystemDatabase)
     request.services.catalog.snapshot()->Database(name.database);
+  const std::string& shown = request.session.ShownName(name);
   return {Listing::TextColumns({"Database", "Create Database"}),
-          {{Text(name.database), Text("CREATE DATABASE " + QuoteIdentifier(name.database))}}};
+          {{Text(shown), Text("CREATE DATABASE " + QuoteIdentifier(shown))}}};
 }
 
 Listing ListCreateCatalog(const ListingRequest& request) {

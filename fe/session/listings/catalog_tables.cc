@@ -11,21 +11,12 @@ const Value kCharacterSet = Text("utf8mb4");
 const Value kCollation = Text("utf8mb4_bin");
 
 // To list or open a table may cost requests, so it passes over those that the query does not want.
-void ForEachTable(SystemRows& rows, const std::function<void(const TableName&, const TableDef&)>& visit) {
+void ForEachTable(SystemRows& rows, const TableVisitor& visit) {
   for (const std::string& database : DatabasesOf(rows.catalog(), rows)) {
-    if (!rows.MayWant({{"TABLE_SCHEMA", Text(database)}})) continue;
+    if (!rows.MayWant({{"TABLE_SCHEMA", rows.schema_cell(database)}})) continue;
     for (const std::string& table : TablesOf({rows.catalog(), database}, rows)) {
-      if (!rows.MayWant({{"TABLE_SCHEMA", Text(database)}, {"TABLE_NAME", Text(table)}})) continue;
-      const TableName name{rows.catalog(), database, table};
-      try {
-        visit(name, DefinitionOf(name, rows));
-      } catch (const Error& error) {
-        // A table that has just been dropped, or a view that the user cannot bind, has nothing to show.
-        using enum ErrorCode;
-        if (std::ranges::count(std::array{kUnknownTable, kUnknownDatabase, kUnknownColumn, kTableDenied},
-                               error.code()) == 0)
-          throw;
-      }
+      if (!rows.MayWant({{"TABLE_SCHEMA", rows.schema_cell(database)}, {"TABLE_NAME", Text(table)}})) continue;
+      VisitTable({rows.catalog(), database, table}, rows, visit);
     }
   }
 }
@@ -39,7 +30,8 @@ void ForEachOlapTable(SystemRows& rows, const std::function<void(const TableName
 
 void FillSchemata(SystemRows& rows) {
   for (const std::string& name : DatabasesOf(rows.catalog(), rows))
-    rows.AddWhole(std::array{rows.catalog_cell(), Text(name), kCharacterSet, kCollation, Value(), Text("NO")});
+    rows.AddWhole(
+        std::array{rows.catalog_cell(), rows.schema_cell(name), kCharacterSet, kCollation, Value(), Text("NO")});
 }
 
 void FillTables(SystemRows& rows) {
@@ -49,12 +41,13 @@ void FillTables(SystemRows& rows) {
       size =
           TotalOf(rows.services.catalog.snapshot()->OlapTable(table.olap_id)->partitions, rows.services.olap.tracker);
     rows.Add({{"TABLE_CATALOG", rows.catalog_cell()},
-              {"TABLE_SCHEMA", Text(name.database)},
+              {"TABLE_SCHEMA", rows.schema_cell(name.database)},
               {"TABLE_NAME", Text(name.table)},
               {"TABLE_TYPE", TableType(name, table)},
               {"ENGINE", table.view ? Value() : Text(size ? "OLAP" : "ELASTICSEARCH")},
               {"TABLE_ROWS", size ? Value::Integer(size->rows) : Value()},
               {"DATA_LENGTH", size ? Value::Integer(size->bytes) : Value()},
+              {"INDEX_LENGTH", size ? Value::Integer(0) : Value()},  // DATA_LENGTH counts them, and tools add the two
               {"TABLE_COLLATION", kCollation},
               {"CREATE_OPTIONS", Text("")},
               {"TABLE_COMMENT", Text(table.view && name.database != kSystemDatabase ? "VIEW" : table.comment)}});
@@ -75,7 +68,7 @@ void AddColumn(const TableName& name, const ColumnFacts& column, size_t position
   const int64_t length = column.def.max_length > 0 ? column.def.max_length : kLongTextLength;
   const int digits = type.is_exact() ? type.integer_digits() + type.scale : type == kFloat ? 12 : 22;
   rows.Add({{"TABLE_CATALOG", rows.catalog_cell()},
-            {"TABLE_SCHEMA", Text(name.database)},
+            {"TABLE_SCHEMA", rows.schema_cell(name.database)},
             {"TABLE_NAME", Text(name.table)},
             {"COLUMN_NAME", Text(column.def.name)},
             {"ORDINAL_POSITION", Value::Integer(position)},
@@ -167,25 +160,30 @@ void FillKeyColumns(SystemRows& rows) {
 template <size_t kDepth>
 void FillGrants(SystemRows& rows) {
   const std::string catalog = ScopeOf({rows.catalog()})[0];
-  const auto add = [&](const Account& account) {
-    for (const auto& [scope, privileges] : account.grants) {
+  for (const AccountPtr& account : AccountsOf(rows)) {
+    for (const auto& [scope, privileges] : account->grants) {
       if (std::max<size_t>(scope.size(), 1) != kDepth || (!scope.empty() && scope[0] != catalog)) continue;
       for (const std::string_view name : privilege::NamesOf(privileges)) {
-        std::vector<Value> row = {Text(account.key.name.ToSql()), rows.catalog_cell()};
+        std::vector<Value> row = {Text(account->key.name.ToSql()), rows.catalog_cell()};
         for (size_t part = 1; part < scope.size(); ++part) row.push_back(Text(scope[part]));
         row.insert(row.end(), {Text(name), Text("NO")});
         rows.AddWhole(row);
       }
     }
-  };
-  rows.services.catalog.snapshot()->accounts.ForEach([&](const std::string&, const std::vector<AccountPtr>& namesakes) {
-    for (const AccountPtr& account : namesakes) {
-      if (rows.access.Oversees(account->key)) add(*account);
-    }
-  });
+  }
+}
+
+void FillUsers(SystemRows& rows) {
+  for (const AccountPtr& account : AccountsOf(rows))
+    rows.AddWhole(std::array{Text(account->key.name.host), Text(account->key.name.user)});
 }
 
 }  // namespace
+
+const SystemTableDef& UsersTable() {
+  static const SystemTableDef kUsers{"user", "Host, User", FillUsers};
+  return kUsers;
+}
 
 // All but REPLICAS are MySQL's, with its columns.
 std::vector<SystemTableDef> CatalogTables() {

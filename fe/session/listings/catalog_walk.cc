@@ -74,8 +74,35 @@ std::set<std::string> TablesOf(const TableName& database, const Viewer& viewer) 
   return names;
 }
 
+std::vector<AccountPtr> AccountsOf(const Viewer& viewer) {
+  std::vector<AccountPtr> accounts;
+  viewer.services.catalog.snapshot()->accounts.ForEach(
+      [&](const std::string&, const std::vector<AccountPtr>& namesakes) {
+        for (const AccountPtr& account : namesakes) {
+          if (viewer.access.Oversees(account->key)) accounts.push_back(account);
+        }
+      });
+  return accounts;
+}
+
 TableDef DefinitionOf(const TableName& name, const Viewer& viewer) {
   return name.database == kSystemDatabase ? TableDef{.view = ViewDef()} : viewer.environment.tables().Define(name);
+}
+
+void VisitTable(const TableName& name, const Viewer& viewer, const TableVisitor& visit) {
+  try {
+    visit(name, DefinitionOf(name, viewer));
+  } catch (const Error& error) {
+    using enum ErrorCode;
+    if (std::ranges::count(std::array{kUnknownTable, kUnknownDatabase, kUnknownColumn, kTableDenied}, error.code()) ==
+        0)
+      throw;
+  }
+}
+
+void VisitTables(const TableName& database, const Viewer& viewer, const TableVisitor& visit) {
+  for (const std::string& table : TablesOf(database, viewer))
+    VisitTable({database.catalog, database.database, table}, viewer, visit);
 }
 
 Value TableType(const TableName& name, const TableDef& table) {

@@ -10,8 +10,17 @@ namespace trawl::fe {
 std::set<std::string> DatabasesOf(const std::string& catalog, const Viewer& viewer);
 std::set<std::string> TablesOf(const TableName& database, const Viewer& viewer);
 
+// The viewer's own, or all for an admin.
+std::vector<AccountPtr> AccountsOf(const Viewer& viewer);
+
 // A system table counts as a view.
 TableDef DefinitionOf(const TableName& name, const Viewer& viewer);
+
+// These pass over a table that has just been dropped, or a view that the viewer cannot bind.
+using TableVisitor = std::function<void(const TableName&, const TableDef&)>;
+void VisitTable(const TableName& name, const Viewer& viewer, const TableVisitor& visit);
+void VisitTables(const TableName& database, const Viewer& viewer, const TableVisitor& visit);
+
 // In MySQL's words.
 Value TableType(const TableName& name, const TableDef& table);
 

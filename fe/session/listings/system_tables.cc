@@ -75,13 +75,12 @@ const SystemTableDef& SystemTableNamed(const std::string& name) {
        SuggestNearest(name, names));
 }
 
-SystemTable OpenSystemTable(const TableName& name, const Services& services, const SessionState& session,
-                            StatementEnvironment& environment) {
+SystemTable OpenSystemTable(const SystemTableDef& definition, const std::string& catalog, const Services& services,
+                            const SessionState& session, StatementEnvironment& environment) {
   services.frontends.CatchUp();
-  environment.access().RequireSight(name);
-  const SystemTableDef& definition = SystemTableNamed(name.table);
+  environment.access().RequireSight({catalog});
   SystemTable table{definition.Columns()};
-  table.make_rows = [&, catalog = name.catalog, columns = table.columns](const ExprList& tests) {
+  table.make_rows = [&, catalog, columns = table.columns](const ExprList& tests) {
     SystemRows rows({services, session, environment}, catalog, columns, tests);
     if (definition.fill != nullptr) definition.fill(rows);
     return rows.Finish();

@@ -18,6 +18,7 @@ class SystemRows : public Viewer {
   const std::string& catalog() const { return catalog_; }
   // As its rows name it: MySQL's tools expect "def".
   Value catalog_cell() const { return Text(catalog_.empty() ? "def" : catalog_); }
+  Value schema_cell(const std::string& database) const { return Text(session.ShownName({catalog_, database})); }
 
   // False if no row with these cells would pass the query's filter, so that the work of making such rows can be saved.
   bool MayWant(Cells cells) const;
@@ -48,9 +49,12 @@ const std::vector<SystemTableDef>& SystemTables();
 // In any case. Fails if there is none.
 const SystemTableDef& SystemTableNamed(const std::string& name);
 
+// mysql.user, where tools look for the accounts.
+const SystemTableDef& UsersTable();
+
 // What it is given outlives the planning of the query.
-SystemTable OpenSystemTable(const TableName& name, const Services& services, const SessionState& session,
-                            StatementEnvironment& environment);
+SystemTable OpenSystemTable(const SystemTableDef& definition, const std::string& catalog, const Services& services,
+                            const SessionState& session, StatementEnvironment& environment);
 
 // These make up `SystemTables`, and each has a file of its name.
 std::vector<SystemTableDef> CatalogTables();

@@ -1,13 +1,32 @@
 #include <utility>
 
+#include "core/base/text.h"
 #include "fe/binder/binder.h"
 #include "fe/session/statements/statements.h"
 
 namespace trawl::fe {
 
+namespace {
+
+// A tool that knows only databases can give a catalog's name as one, unless a database has that name.
+bool NamesCatalog(const sql::Use& use, const Snapshot& snapshot, const SessionState& session) {
+  if (use.kind != sql::ObjectKind::kDatabase || use.name.size() != 1) return false;
+  const std::string& name = use.name[0];
+  const bool is_database =
+      EqualsIgnoringCase(name, kSystemDatabase) ||
+      (session.catalog.empty() ? snapshot.databases.Find(name) != nullptr : name == kCatalogDatabase);
+  return !is_database && snapshot.catalogs.Find(name) != nullptr && Access(snapshot, session).Sees({name});
+}
+
+}  // namespace
+
 void Execute(const sql::Use& use, const StatementCall& call) {
   call.services.frontends.CatchUp();
   const std::shared_ptr<const Snapshot> snapshot = call.services.catalog.snapshot();
+  if (NamesCatalog(use, *snapshot, call.session)) {
+    call.session.catalog = call.session.database = use.name[0];
+    return;
+  }
   const TableName name = use.kind == sql::ObjectKind::kDatabase ? call.session.DatabaseNamed(use.name)
                                                                 : TableName{CatalogNamed(use.name[0])};
   Access(*snapshot, call.session).RequireSight(name);
