@@ -109,6 +109,17 @@ bool EsTable::IsInferred(const std::string& column) const {
   return std::ranges::count(state_.declared, column, &ColumnDef::name) == 0 && !PinnedType(column);
 }
 
+void EsTable::CheckNotReplaced() const {
+  // No server deletes, creates, starts and fills an index so soon, and to so short a query a request is dear.
+  constexpr std::chrono::milliseconds kTooSoon{10};
+  if (std::chrono::steady_clock::now() - state_.opened < kTooSoon) return;
+  const Asker asker = state_.cluster->MakeAsker(*state_.query);
+  const Layout& layout = *state_.layout;
+  if (!layout.state_version.empty() && AskStateVersion(asker) == layout.state_version) return;
+  if (const Layout::Index* index = FindReplacedIndex(asker, state_.index->expression(), layout))
+    Fail(ErrorCode::kSourceLost, "Index '{}' was deleted and made again while the query ran", index->name);
+}
+
 void EsTable::WarmUp() const {
   constexpr size_t kMaxFields = 50;
   constexpr size_t kMaxIndices = 10;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <optional>
 
@@ -36,6 +37,7 @@ struct EsTableState {
   std::shared_ptr<const Layout> layout;
   ReadSettings settings;
   const QueryState* query;
+  std::chrono::steady_clock::time_point opened = std::chrono::steady_clock::now();  // before `layout` was asked for
 
   Asker MakeAsker() const;
   // The field behind a column in one index.
@@ -62,6 +64,10 @@ class EsTable final : public Table {
 
   // Whether the column's type was inferred, and so may become an ARRAY.
   bool IsInferred(const std::string& column) const;
+
+  // Fails if an index has been deleted and made again since the table was opened. Requests go by name, so scans may
+  // then have read the new one by the old one's shards, mapping and cached blocks.
+  void CheckNotReplaced() const;
 
   // Learns now what the first queries would otherwise have to.
   void WarmUp() const;

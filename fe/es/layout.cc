@@ -238,4 +238,24 @@ Layout AskLayout(const Asker& asker, const std::string& expression, const Layout
   }
 }
 
+const Layout::Index* FindReplacedIndex(const Asker& asker, const std::string& expression, const Layout& layout) {
+  const auto ask_uuids = [&](const std::string& target) {
+    const es::Request request{"GET",
+                              fmt::format("/{}/_settings/index.uuid", UrlEncode(target)),
+                              {{"expand_wildcards", "open"}, {"flat_settings", "true"}}};
+    return asker.IfGiven(asker.Send(request)).value_or(Json::object());
+  };
+  std::optional<Json> uuids;
+  for (const Layout::Index& index : layout.indices) {
+    if (index.definition->uuid.empty()) continue;
+    if (!uuids) uuids = ask_uuids(expression);
+    // A new index need not have the old one's alias.
+    if (!uuids->contains(index.name) && index.may_be_named) uuids->update(ask_uuids(index.name));
+    const Json entry = uuids->value(index.name, Json::object());
+    if (entry.value("/settings/index.uuid"_json_pointer, index.definition->uuid) != index.definition->uuid)
+      return &index;
+  }
+  return nullptr;
+}
+
 }  // namespace trawl::fe

@@ -69,4 +69,7 @@ struct Layout {
 Layout AskLayout(const Asker& asker, const std::string& expression, const Layout* old,
                  const std::string& state_version);
 
+// One of the layout's indices whose name another index has taken since; null if none is known to be.
+const Layout::Index* FindReplacedIndex(const Asker& asker, const std::string& expression, const Layout& layout);
+
 }  // namespace trawl::fe

@@ -134,6 +134,7 @@ std::shared_ptr<Execution> StatementEnvironment::Run(DistributedPlan plan,
     execution->rows += static_cast<int64_t>(batch.rows);
   };
   services_.coordinator.Run(execution->plan, query_, count, execution->profiles, feed);
+  for (const auto& [name, table] : opened_) table->CheckNotReplaced();
   return execution;
 }
 

@@ -2,6 +2,7 @@
 
 #include <mysql.h>
 
+#include <mutex>
 #include <set>
 
 #include "tests/cluster/fixture.h"
@@ -50,6 +51,38 @@ TEST_F(Failover, AQueryThatHasSentNoRowStartsAgain) {
   }
   FailOnce("scroll_id", 50, kContextMissing);
   EXPECT_THAT(sql.ErrorOf(kWideScan), HasSubstr("was lost"));
+}
+
+TEST_F(Failover, AnIndexThatIsMadeAgainIsNotReadByItsOldShards) {
+  const auto make = [&](int shards) {
+    server.Create("replaced", shards, R"({"n":{"type":"long"},"words":{"type":"text"}})");
+    server.Load("replaced", 1, kDocuments, Document);
+  };
+  // The next query is planned for one shard, and finds four.
+  const auto replace_under_query = [&](const std::string& target) {
+    proxy.SetHandler(nullptr);
+    make(1);
+    server.Call("PUT", "/replaced/_alias/replaced-alias");
+    CreateTable(target);
+    sql.Run(kScan);
+    proxy.SetHandler([&, once = std::make_shared<std::once_flag>()](const ProxyRequest& request) {
+      if (request.Has("/replaced/_search") && request.Has("preference=_shards")) std::call_once(*once, make, 4);
+      return std::nullopt;
+    });
+  };
+  for (const char* path : {"cache", "packed", "source"}) {
+    sql.Run(fmt::format("SET enable_es_cache = true, es_read_path = '{}'", path));
+    replace_under_query("replaced");
+    EXPECT_EQ(sql.Text(kScan), kScanAnswer) << path;
+  }
+  replace_under_query("replaced");
+  EXPECT_THAT(sql.ErrorOf(kWideScan), HasSubstr("'replaced' was deleted and made again"));
+  replace_under_query("replaced-alias");
+  EXPECT_THAT(sql.ErrorOf(kScan), HasSubstr("'replaced-alias' doesn't exist"));
+  replace_under_query("replaced");
+  sql.Run("CREATE TABLE copied PROPERTIES ('replication_num' = '1') AS SELECT n FROM t");
+  EXPECT_EQ(sql.Text("SELECT count(*), sum(n) FROM copied"), kScanAnswer);
+  proxy.SetHandler(nullptr);
 }
 
 TEST_F(Failover, RangesGoOnUnderANewPointInTimeIfItHasTheSameDocuments) {
