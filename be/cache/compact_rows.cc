@@ -40,7 +40,7 @@ const Column& CompactRows::Get(size_t column) {
 
 void CompactRows::Unpack(const Expr& expr) {
   if (expr.is_column()) Get(expr.column);
-  for (size_t i = 0; i < (expr.is_call("in") ? 1 : expr.children.size()); ++i) Unpack(*expr.children[i]);
+  for (const ExprPtr& step : expr.steps()) Unpack(*step);
 }
 
 void CompactRows::Narrow(SelectionPtr places) {

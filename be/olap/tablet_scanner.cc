@@ -50,7 +50,7 @@ struct TabletScanner::Shared {
     }
     for (const size_t column : tested) {
       if (scan->fields[column].id != olap::kTabletColumn)
-        ranges.emplace(column, olap::ValueRanges::Of(scan->conjuncts, column));
+        ranges.emplace(column, ValueRanges::Of(scan->conjuncts, column));
     }
     for (const auto& [column, wanted] : ranges) {
       const olap::ColumnId id = scan->fields[column].id;
@@ -87,7 +87,7 @@ struct TabletScanner::Shared {
   const int node;
 
   std::vector<Conjunct> conjuncts;
-  std::map<size_t, olap::ValueRanges> ranges;  // by column
+  std::map<size_t, ValueRanges> ranges;  // by column
   // The columns that the rows and the index are sorted by, if searching them can help.
   std::optional<size_t> narrowed_key_column;
   std::optional<size_t> narrowed_index_column;

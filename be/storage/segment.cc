@@ -44,13 +44,12 @@ Segment::Footer Segment::ReadFooter() const {
   return footer;
 }
 
-std::pair<size_t, size_t> Segment::PagesWithin(const olap::ValueRanges& wanted) const {
+std::pair<size_t, size_t> Segment::PagesWithin(const ValueRanges& wanted) const {
   const auto [begin, end] = wanted.RowsWithin(fences().columns.at(0));
   return {std::max<size_t>(begin, 1) - 1, std::min(end, pages())};
 }
 
-void Segment::PrunePages(const olap::Field& field, const olap::ValueRanges& wanted,
-                         std::vector<RowIndex>& pages) const {
+void Segment::PrunePages(const olap::Field& field, const ValueRanges& wanted, std::vector<RowIndex>& pages) const {
   const auto column = footer().columns.find(field.id);
   if (column == footer().columns.end()) {
     if (!wanted.Overlaps(field.absent_value, &field.absent_value)) pages.clear();

@@ -8,8 +8,8 @@
 #include "be/cache/column_cache.h"
 #include "be/storage/blob.h"
 #include "core/column/batch.h"
+#include "core/expr/value_ranges.h"
 #include "core/olap/shape.h"
-#include "core/olap/value_ranges.h"
 
 namespace trawl::be {
 
@@ -40,10 +40,10 @@ class Segment {
 
   // Those that may have a value in `wanted` of the column that it is sorted by, from the first up to just past the
   // last.
-  std::pair<size_t, size_t> PagesWithin(const olap::ValueRanges& wanted) const;
+  std::pair<size_t, size_t> PagesWithin(const ValueRanges& wanted) const;
 
   // Drops the pages in which, by their zone maps, the field has no value in `wanted`.
-  void PrunePages(const olap::Field& field, const olap::ValueRanges& wanted, std::vector<RowIndex>& pages) const;
+  void PrunePages(const olap::Field& field, const ValueRanges& wanted, std::vector<RowIndex>& pages) const;
 
   // Reads every page, and fails if one is damaged.
   void Verify() const;

@@ -1,7 +1,6 @@
 #include "core/expr/build.h"
 
 #include <algorithm>
-#include <map>
 #include <optional>
 
 #include "core/base/error.h"
@@ -12,6 +11,7 @@
 #include "core/expr/coercion.h"
 #include "core/expr/evaluate.h"
 #include "core/expr/function.h"
+#include "core/expr/merge_tests.h"
 
 namespace trawl {
 namespace {
@@ -45,32 +45,6 @@ ExprPtr Fold(const ExprPtr& expr) {
   }
 }
 
-// `a = 1 OR a = 2` becomes `a IN (1, 2)`, which is one lookup here and one clause on a search server.
-ExprList MergeEqualities(const ExprList& operands) {
-  ExprList merged;
-  std::map<uint64_t, std::pair<size_t, ExprList>> lists;  // by operand: its place in `merged`, and IN's arguments
-  for (const ExprPtr& operand : operands) {
-    if ((operand->is_call("=") && operand->children[1]->is_literal()) || operand->is_call("in")) {
-      auto& [place, list] = lists[operand->children[0]->hash];
-      if (list.empty()) {
-        place = merged.size();
-        list = operand->children;
-      } else if (SameExpr(*list[0], *operand->children[0])) {
-        list.insert(list.end(), operand->children.begin() + 1, operand->children.end());
-        continue;
-      }
-    }
-    merged.push_back(operand);
-  }
-  for (auto& [hash, entry] : lists) {
-    auto& [place, list] = entry;
-    if (list.size() > merged[place]->children.size()) {
-      merged[place] = MakeTyped(ExprKind::kCall, kBoolean, "in", std::move(list));
-    }
-  }
-  return merged;
-}
-
 ExprPtr MakeConnective(ExprKind kind, const ExprList& operands) {
   const bool decisive = kind == ExprKind::kOr;
   ExprList kept;
@@ -84,9 +58,11 @@ ExprPtr MakeConnective(ExprKind kind, const ExprList& operands) {
       return operand;
     }
   }
-  if (kind == ExprKind::kOr) kept = MergeEqualities(kept);
-  if (kept.empty()) return MakeBoolean(!decisive);
-  return kept.size() == 1 ? kept[0] : Fold(Seal({kind, kBoolean, std::move(kept)}));
+  kept = MergeEqualities(kind, std::move(kept));
+  if (kept.size() <= 1) return kept.empty() ? MakeBoolean(!decisive) : kept[0];
+  Expr connective{kind, kBoolean, std::move(kept)};
+  connective.fused = FuseRanges(kind, connective.children);
+  return Fold(Seal(std::move(connective)));
 }
 
 }  // namespace

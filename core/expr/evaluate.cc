@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "core/base/error.h"
-#include "core/expr/bloom_filter.h"
 #include "core/expr/build.h"
+#include "core/expr/merge_tests.h"
 
 namespace trawl {
 namespace {
@@ -94,12 +94,10 @@ bool IsCheapTest(const Expr& test) {
   const auto is_plain = [](const ExprPtr& operand) {
     return operand->children.empty() && operand->type.physical() != Physical::kString;
   };
-  return test.kind == ExprKind::kCall && test.children.size() == 2 &&
-         test.function.find_first_not_of("<=>!") == std::string::npos && test.type == kBoolean &&
-         std::ranges::all_of(test.children, is_plain);
+  return IsComparison(test) && std::ranges::all_of(test.children, is_plain);
 }
 
-Selection RowsWhereAllTrue(const ExprList& cheap_tests, const Rows& rows) {
+Selection RowsWhereAllTrue(std::span<const ExprPtr> cheap_tests, const Rows& rows) {
   Buffer<uint8_t> flags(rows.size(), 1);
   for (const ExprPtr& test : cheap_tests) {
     const Column column = EvaluateOn(*test, rows);
@@ -116,7 +114,7 @@ Column EvaluateConnective(const Expr& expr, const Rows& rows) {
   auto* values = result.Resize<uint8_t>(rows.size());
   Buffer<uint8_t> saw_null(rows.size(), 0);
   Selection open = AllRows(rows.size());
-  for (const ExprPtr& operand : expr.children) {
+  for (const ExprPtr& operand : expr.steps()) {
     if (open.empty()) break;
     const Column column = EvaluateOn(*operand, rows.Narrow(open));
     const ColumnView<uint8_t> truth = column.view<uint8_t>();
@@ -182,13 +180,10 @@ std::optional<Column> CallOnDictionary(const Expr& call, const std::vector<Colum
 }
 
 Column EvaluateCall(const Expr& expr, const Rows& rows) {
+  const std::span<const ExprPtr> steps = expr.steps();
   std::vector<Column> arguments;
-  if (expr.is_call("in") || expr.is_call(kBloomTest)) {  // its set is in its kernel
-    arguments.push_back(EvaluateOn(*expr.children[0], rows));
-  } else {
-    arguments.reserve(expr.children.size());
-    for (const ExprPtr& child : expr.children) arguments.push_back(EvaluateOn(*child, rows));
-  }
+  arguments.reserve(steps.size());
+  for (const ExprPtr& step : steps) arguments.push_back(EvaluateOn(*step, rows));
   if (std::optional<Column> result = CallOnDictionary(expr, arguments, rows.size())) return std::move(*result);
   return expr.kernel(arguments, rows.size());
 }
@@ -235,11 +230,11 @@ void KeepWhereTrue(const Expr& predicate, const Batch& batch, Selection& rows) {
   if (rows.empty()) return;
   const Rows some = Rows(batch).Narrow(rows);
   if (predicate.kind == ExprKind::kAnd &&
-      !std::ranges::all_of(predicate.children, [](const ExprPtr& test) { return IsCheapTest(*test); })) {
-    for (const ExprPtr& conjunct : predicate.children) KeepWhereTrue(*conjunct, batch, rows);
+      !std::ranges::all_of(predicate.steps(), [](const ExprPtr& test) { return IsCheapTest(*test); })) {
+    for (const ExprPtr& conjunct : predicate.steps()) KeepWhereTrue(*conjunct, batch, rows);
     return;
   }
-  Selection places = predicate.kind == ExprKind::kAnd ? RowsWhereAllTrue(predicate.children, some)
+  Selection places = predicate.kind == ExprKind::kAnd ? RowsWhereAllTrue(predicate.steps(), some)
                                                       : RowsThatAreTrue(EvaluateOn(predicate, some));
   for (size_t i = 0; rows.size() < batch.rows && i < places.size(); ++i) places[i] = rows[places[i]];
   rows = std::move(places);
@@ -248,7 +243,8 @@ void KeepWhereTrue(const Expr& predicate, const Batch& batch, Selection& rows) {
 ExprList GroupCheapTests(const ExprList& conjuncts) {
   ExprList grouped;
   std::map<std::set<size_t>, size_t> places;  // by their columns
-  for (const ExprPtr& conjunct : conjuncts) {
+  const ExprList fused = FuseRanges(ExprKind::kAnd, conjuncts);
+  for (const ExprPtr& conjunct : fused.empty() ? conjuncts : fused) {
     std::set<size_t> columns;
     if (IsCheapTest(*conjunct)) CollectColumns(*conjunct, columns);
     const size_t place = columns.empty() ? grouped.size() : places.try_emplace(columns, grouped.size()).first->second;

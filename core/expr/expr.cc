@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/base/utf8.h"
 #include "core/column/format.h"
+#include "core/expr/bloom_filter.h"
 
 namespace trawl {
 namespace {
@@ -84,6 +85,16 @@ class SqlWriter {
 };
 
 }  // namespace
+
+std::span<const ExprPtr> Expr::steps() const {
+  if (is_call("in") || is_call(kBloomTest)) return std::span(children).first(1);
+  return fused.empty() ? children : fused;
+}
+
+bool IsComparison(const Expr& expr) {
+  const bool is_test = expr.kind == ExprKind::kCall && expr.type == kBoolean;  // which << and >> are not
+  return is_test && expr.function.find_first_not_of("<=>!") == std::string::npos;
+}
 
 bool SameExpr(const Expr& a, const Expr& b) {
   if (&a == &b) return true;

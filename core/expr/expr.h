@@ -43,6 +43,7 @@ struct Expr {
   Value value;           // kLiteral
   std::string function;  // kCall
   Kernel kernel;         // kCall
+  ExprList fused;        // kAnd and kOr: fewer operands with the same result, or none
   size_t depth = 1;
   size_t nodes = 1;
   uint64_t hash = 0;  // equal for expressions that are the same
@@ -51,7 +52,12 @@ struct Expr {
   bool is_literal() const { return kind == ExprKind::kLiteral; }
   bool is_null() const { return is_literal() && value.is_null(); }
   bool is_call(std::string_view name) const { return kind == ExprKind::kCall && function == name; }
+  // The children that are evaluated. The set of an IN or a Bloom filter is in its kernel.
+  std::span<const ExprPtr> steps() const;
 };
+
+// A call of =, !=, <, <=, > or >=.
+bool IsComparison(const Expr& expr);
 
 bool SameExpr(const Expr& a, const Expr& b);
 bool SameExprs(const ExprList& a, const ExprList& b);

@@ -102,8 +102,7 @@ ExprPtr Restated(const Expr& test, bool wanted) {
     if (!otherwise.is_literal() || otherwise.value == Value::Integer(wanted ? 1 : 0)) return nullptr;
     return wanted ? test.children[0] : MakeNot(test.children[0]);
   }
-  constexpr auto kComparisons = std::to_array<std::string_view>({"=", "!=", "<", "<=", ">", ">="});
-  return std::ranges::count(kComparisons, test.function) > 0 ? RestatedInEpochSeconds(test, wanted) : nullptr;
+  return IsComparison(test) ? RestatedInEpochSeconds(test, wanted) : nullptr;
 }
 
 }  // namespace trawl

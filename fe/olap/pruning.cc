@@ -31,16 +31,14 @@ std::optional<Buffer<uint64_t>> BucketHashes(const OlapTableDef& table, const ol
 
 }  // namespace
 
-olap::ValueRanges RangesOf(const olap::Scan& scan, olap::ColumnId id) {
-  return olap::ValueRanges::Of(scan.conjuncts,
-                               std::ranges::find(scan.fields, id, &olap::Field::id) - scan.fields.begin());
+ValueRanges RangesOf(const olap::Scan& scan, olap::ColumnId id) {
+  return ValueRanges::Of(scan.conjuncts, std::ranges::find(scan.fields, id, &olap::Field::id) - scan.fields.begin());
 }
 
 PrunedTablets PruneTablets(const OlapTableDef& table, const olap::Scan& scan) {
   if (std::ranges::any_of(scan.conjuncts, &Expr::is_literal)) return {};
   const std::vector<olap::ColumnId>& columns = table.distribution.partition_columns;
-  const std::optional<olap::ValueRanges> wanted =
-      columns.empty() ? std::nullopt : std::optional(RangesOf(scan, columns[0]));
+  const std::optional<ValueRanges> wanted = columns.empty() ? std::nullopt : std::optional(RangesOf(scan, columns[0]));
   const std::optional<Buffer<uint64_t>> hashes = BucketHashes(table, scan);
   PrunedTablets pruned;
   for (const PartitionPtr& partition : table.partitions) {

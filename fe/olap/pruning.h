@@ -1,13 +1,13 @@
 #pragma once
 
+#include "core/expr/value_ranges.h"
 #include "core/olap/scan.h"
-#include "core/olap/value_ranges.h"
 #include "fe/catalog/olap_table_def.h"
 
 namespace trawl::fe {
 
 // What the scan's conjuncts leave of a column's values.
-olap::ValueRanges RangesOf(const olap::Scan& scan, olap::ColumnId id);
+ValueRanges RangesOf(const olap::Scan& scan, olap::ColumnId id);
 
 struct PrunedTablets {
   std::vector<const TabletDef*> tablets;  // those that may have a row which passes

@@ -1,4 +1,4 @@
-#include "core/olap/value_ranges.h"
+#include "core/expr/value_ranges.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
@@ -11,7 +11,7 @@
 #include "core/expr/build.h"
 #include "core/expr/evaluate.h"
 
-namespace trawl::olap {
+namespace trawl {
 namespace {
 
 ExprPtr AnyPredicate(std::mt19937_64& random, int depth) {
@@ -74,4 +74,4 @@ TEST(ValueRanges, HoldNoOthersWhereTheTestsAreSimple) {
 }
 
 }  // namespace
-}  // namespace trawl::olap
+}  // namespace trawl

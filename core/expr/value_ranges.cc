@@ -1,12 +1,13 @@
-#include "core/olap/value_ranges.h"
+#include "core/expr/value_ranges.h"
 
 #include <algorithm>
 
 #include "core/base/search.h"
+#include "core/expr/kernel.h"
 #include "core/expr/like_pattern.h"
 #include "core/expr/monotone.h"
 
-namespace trawl::olap {
+namespace trawl {
 
 namespace {
 
@@ -110,9 +111,7 @@ class ValueRanges::Translator {
     if (IsOurs(test.get())) return Ranges{{{false, Value::Integer(1)}, End()}};
     if (test->is_call("isnull") && IsOurs(test->children[0].get())) return Ranges{{Cut(), AfterNull()}};
     const std::string& name = test->function;
-    const bool is_order = name == "<" || name == "<=" || name == ">" || name == ">=";
-    if (test->kind != ExprKind::kCall || (!is_order && name != "=" && name != "!=" && name != "in"))
-      return std::nullopt;
+    if (!IsComparison(*test) && !test->is_call("in")) return std::nullopt;
 
     const bool is_flipped = test->children[0]->is_literal();
     const ExprPtr& operand = test->children[is_flipped ? 1 : 0];
@@ -126,7 +125,8 @@ class ValueRanges::Translator {
       if (!range) return std::nullopt;
       equal.push_back(*range);
     }
-    if (!is_order) return name == "!=" ? OtherValues(Unite(std::move(equal))) : Unite(std::move(equal));
+    if (name == "=" || name == "in") return Unite(std::move(equal));
+    if (name == "!=") return OtherValues(equal);
     const bool is_below = name.starts_with('<') != is_flipped;
     const Cut& cut = name.ends_with('=') == is_below ? equal[0].end : equal[0].begin;
     return is_below ? Ranges{{AfterNull(), cut}} : Ranges{{cut, End()}};
@@ -188,4 +188,30 @@ std::optional<std::vector<Value>> ValueRanges::Points() const {
   return points;
 }
 
-}  // namespace trawl::olap
+Kernel ValueRanges::MembershipKernel(Type type) const {
+  // A value is a member if an odd number of cuts lie before it.
+  size_t before_all = 0;
+  ColumnBuilder builder(type);
+  std::vector<uint8_t> is_after;
+  for (const Range& range : ranges_) {
+    for (const Cut* cut : {&range.begin, &range.end}) {
+      if (cut->is_past_all) continue;
+      if (cut->value.is_null()) {
+        ++before_all;
+      } else {
+        builder.AppendValue(cut->value);
+        is_after.push_back(cut->is_after_value ? 1 : 0);
+      }
+    }
+  }
+  return WithPhysical(type, [&]<typename T> {
+    return MakeKernel(kBoolean, [before_all, is_after, cuts = builder.Finish()](const T& value) {
+      const T* values = cuts.view<T>().values;
+      size_t before = Bisect(0, is_after.size(), [&](size_t cut) { return values[cut] < value; });
+      if (before < is_after.size() && values[before] == value && is_after[before] == 0) ++before;
+      return (before_all + before) % 2 == 1;
+    });
+  });
+}
+
+}  // namespace trawl

@@ -5,13 +5,14 @@
 
 #include "core/expr/expr.h"
 
-namespace trawl::olap {
+namespace trawl {
 
 // A set of values of one column, in which NULL is the least. Partitions, buckets, pages and indexes are all chosen by
 // it.
 class ValueRanges {
  public:
-  // At least the values of `column` in the rows for which every conjunct is true.
+  // At least the values of `column` in the rows for which every conjunct is true. It has no others if they only
+  // compare the bare column with literals that are not NULL.
   static ValueRanges Of(const ExprList& conjuncts, size_t column);
 
   // Whether it leaves out some value besides NULL.
@@ -26,6 +27,9 @@ class ValueRanges {
 
   // Its values, if it is a list of them.
   std::optional<std::vector<Value>> Points() const;
+
+  // Whether it has each value of a column of that type, and NULL for NULL.
+  Kernel MembershipKernel(Type type) const;
 
  private:
   class Translator;
@@ -49,4 +53,4 @@ class ValueRanges {
   std::vector<Range> ranges_;  // ascending, apart, and none empty
 };
 
-}  // namespace trawl::olap
+}  // namespace trawl
