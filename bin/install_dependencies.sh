@@ -28,7 +28,7 @@ case "${1:-}" in
     unless_found javac default-jdk-headless
     unless_found npm npm
     ;;
-  --lint) packages+=(clang-format clang-tidy git jq mypy shellcheck) && unless_found tsc node-typescript ;;
+  --lint) packages+=(clang-format git jq mypy shellcheck) && unless_found tsc node-typescript ;;
   --clang) packages+=(clang libclang-rt-dev) ;;
   *) usage ;;
 esac

@@ -32,16 +32,19 @@ tidy() {
   local command stamp
   command="$(jq -r --arg file "$PWD/$1" 'first(.[] | select(.file == $file) | .command)' build/lint/compile_commands.json)"
   [[ -n "$command" ]] || { echo "$1 is in no target" >&2 && return 1; }
-  stamp="$({ clang-tidy --version && cat .clang-tidy && eval "${command% -o *} -E -C -P -ffile-prefix-map=$PWD=. $1"; } | sha256sum)"
+  stamp="$({ "$clang_tidy" --version && cat .clang-tidy && eval "${command% -o *} -E -C -P -ffile-prefix-map=$PWD=. $1"; } | sha256sum)"
   stamp="$TRAWL_CACHE_DIR/tidy/${stamp%% *}"
   [[ ! -e "$stamp" ]] || return 0
   local report
-  report="$(clang-tidy -p build/lint --quiet "$1" 2>&1)" || { echo "$report" && return 1; }
+  report="$("$clang_tidy" -p build/lint --quiet "$1" 2>&1)" || { echo "$report" && return 1; }
   touch "$stamp"
 }
 export -f tidy
 
 say clang-tidy
+# Before version 22 it runs every check over the system headers too, which takes several times as long.
+clang_tidy="$(conda_env clang-tidy clang-tools=22 clang-22)/bin/clang-tidy"
+export clang_tidy
 cmake --preset lint --log-level=WARNING >/dev/null
 cmake --build build/lint --target generated >/dev/null
 mkdir -p "$TRAWL_CACHE_DIR/tidy"

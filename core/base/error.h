@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
 #include <exception>
 #include <optional>
 #include <stdexcept>
@@ -11,7 +12,7 @@
 namespace trawl {
 
 // The numbers are MySQL's, because clients match on them.
-enum class ErrorCode {
+enum class ErrorCode : uint16_t {
   kDatabaseExists = 1007,
   kNoDatabaseToDrop = 1008,
   kOutOfMemory = 1037,

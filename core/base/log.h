@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace trawl {
 
-enum class LogLevel { kInfo, kWarning };
+enum class LogLevel : uint8_t { kInfo, kWarning };
 
 // Until this is called, messages go to the console. They then go to `stem`.log, which is rotated at that size.
 void LogToFiles(const std::string& stem, size_t file_bytes, bool has_slow_log);

@@ -18,7 +18,7 @@ inline constexpr auto kPowersOfTen = [] {
 inline Int128 PowerOfTen(int exponent) { return kPowersOfTen[static_cast<size_t>(exponent)]; }
 inline UInt128 Magnitude(Int128 value) { return value < 0 ? -static_cast<UInt128>(value) : value; }
 
-enum class Rounding { kHalfAwayFromZero, kTowardZero, kFloor, kCeiling };
+enum class Rounding : uint8_t { kHalfAwayFromZero, kTowardZero, kFloor, kCeiling };
 
 // `divisor` is positive.
 template <typename T>

@@ -180,6 +180,7 @@ Request SplitRequests::Summarize() const {
   Json body = {{"query", read_.filter().query}, {"size", 0}, {"track_total_hits", true}};
   Json aggregations = SummaryLevel(0);
   std::vector<size_t> used;
+  used.reserve(summary.keys.size() + summary.metrics.size());
   for (const Summary::Key& key : summary.keys) used.push_back(key.column);
   for (const Summary::Metric& metric : summary.metrics) {
     if (!metric.column || read_.field(*metric.column).is_uniform()) continue;

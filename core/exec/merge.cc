@@ -77,6 +77,7 @@ class SortedMerge final : public Source {
       return x != y ? x > y : order_.Precedes(b->batch, b->row, a->batch, a->row);
     };
     std::vector<Cursor*> heap;
+    heap.reserve(cursors_.size());
     for (Cursor& cursor : cursors_) heap.push_back(&cursor);
     std::ranges::make_heap(heap, follows);
     RowIndex rows = 0;

@@ -67,6 +67,7 @@ void WithDenseReader(const ColumnView<T>& view, size_t rows, Function function) 
 }
 
 template <typename Function, typename T, typename... Readers>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): no store can alias a copy, so the loop can be vectorized
 void Fill(const Function function, size_t rows, ColumnBuilder& builder, T* __restrict slots, Readers... readers) {
   for (size_t row = 0; row < rows; ++row) Store(function(readers(row)...), builder, slots, row);
 }

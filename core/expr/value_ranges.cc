@@ -192,7 +192,7 @@ Kernel ValueRanges::MembershipKernel(Type type) const {
   // A value is a member if an odd number of cuts lie before it.
   size_t before_all = 0;
   ColumnBuilder builder(type);
-  std::vector<uint8_t> is_after;
+  const auto is_after = std::make_shared<std::vector<bool>>();
   for (const Range& range : ranges_) {
     for (const Cut* cut : {&range.begin, &range.end}) {
       if (cut->is_past_all) continue;
@@ -200,15 +200,15 @@ Kernel ValueRanges::MembershipKernel(Type type) const {
         ++before_all;
       } else {
         builder.AppendValue(cut->value);
-        is_after.push_back(cut->is_after_value ? 1 : 0);
+        is_after->push_back(cut->is_after_value);
       }
     }
   }
   return WithPhysical(type, [&]<typename T> {
     return MakeKernel(kBoolean, [before_all, is_after, cuts = builder.Finish()](const T& value) {
       const T* values = cuts.view<T>().values;
-      size_t before = Bisect(0, is_after.size(), [&](size_t cut) { return values[cut] < value; });
-      if (before < is_after.size() && values[before] == value && is_after[before] == 0) ++before;
+      size_t before = Bisect(0, cuts.size(), [&](size_t cut) { return values[cut] < value; });
+      if (before < cuts.size() && values[before] == value && !(*is_after)[before]) ++before;
       return (before_all + before) % 2 == 1;
     });
   });

@@ -116,7 +116,7 @@ std::string Assigner::Problem(const Column& values, size_t row, std::string_view
 Column Assigner::Cast(const Column& values, const Reject& reject) const {
   const auto whole = [&](const Column& some) -> std::optional<Column> {
     try {
-      const Column cast = cast_({&some, 1}, some.size());
+      Column cast = cast_({&some, 1}, some.size());
       for (size_t row = 0; cast.may_have_nulls() && some.type() != kJson && row < some.size(); ++row) {
         if (cast.IsNull(row) && !some.IsNull(row)) return std::nullopt;
       }

@@ -81,6 +81,7 @@ void Membership::Beat(int64_t id, int misses_allowed) {
 std::vector<Backend> Membership::All() const {
   const std::lock_guard lock(mutex_);
   std::vector<Backend> all;
+  all.reserve(backends_.size());
   for (const auto& [id, backend] : backends_) all.push_back(backend);
   return all;
 }

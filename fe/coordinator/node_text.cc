@@ -63,6 +63,7 @@ std::string DescribeNode(const plan::Node& node) {
         constexpr std::array kKinds = {"INNER", "LEFT", "RIGHT", "FULL",       "SINGLE",
                                        "SEMI",  "ANTI", "MARK",  "RIGHT SEMI", "RIGHT ANTI"};
         std::vector<std::string> tests;
+        tests.reserve(step.keys + 1);
         for (size_t i = 0; i < step.keys; ++i)
           tests.push_back(
               fmt::format("{} {} {}", names[i], i < step.null_safe_keys ? "<=>" : "=", node.inputs[1].names[i]));

@@ -100,6 +100,7 @@ class Completeness::ShardCheck {
 
   Json WitnessSearch() const {
     std::vector<Json> indexed;
+    indexed.reserve(fields_.size());
     for (const es::Field* field : fields_) indexed.push_back(es::Not(Unindexed(*field)));
     return {{"query", es::AllOf(std::move(indexed))},
             {"size", 1},

@@ -97,6 +97,7 @@ Estimate EstimateScan(const Asker& asker, const es::Scan& scan, const std::strin
       counts[bucket.at("key")] = bucket.at("doc_count");
   }
   std::vector<std::optional<int64_t>> matches;
+  matches.reserve(scan.indices.size());
   for (const es::IndexScan& index : scan.indices) matches.emplace_back(counts[index.name]);
   const bool may_lack_some = scan.server.may_lose_buckets() && reply->value("terminated_early", false);
   if (may_lack_some) std::ranges::replace(matches, std::optional<int64_t>(0), std::optional<int64_t>());

@@ -140,6 +140,7 @@ std::string RangeSql(const olap::KeyRange& range, const OlapTableDef& table) {
   const std::vector<Type> types = table.schema->TypesOf(table.distribution.partition_columns);
   const auto bound = [&](const Key& key) {
     std::vector<std::string> values;
+    values.reserve(key.size());
     for (size_t i = 0; i < key.size(); ++i)
       values.push_back(key[i].is_null() ? "NULL" : QuoteString(ToText(key[i], types[i]), '"'));
     return key.empty() ? "(MAXVALUE)" : fmt::format("({})", fmt::join(values, ", "));

@@ -46,6 +46,7 @@ std::string CreateTableSql(const std::string& name, const std::string& comment, 
   const olap::Schema& schema = *table.schema;
   const std::string key = ColumnListSql(schema, schema.key);
   std::vector<std::string> elements;
+  elements.reserve(schema.columns.size());
   for (const olap::TableColumn& column : schema.columns) elements.push_back(ColumnSql(schema, column));
   const bool key_is_a_constraint = schema.model == olap::KeyModel::kPrimary;
   if (key_is_a_constraint) elements.push_back(fmt::format("PRIMARY KEY ({})", key));

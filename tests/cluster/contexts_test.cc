@@ -22,7 +22,7 @@ class Contexts : public ProxiedCluster {
     std::atomic<bool> may_go_on = false;
     proxy.SetHandler([&](const ProxyRequest& request) -> MaybeReply {
       if (!request.Has(held_text) || request.method == "DELETE") return std::nullopt;
-      const ProxyReply reply = proxy.Forward(request);
+      ProxyReply reply = proxy.Forward(request);
       is_holding = true;
       Eventually([&] { return may_go_on.load(); });
       return reply;
@@ -157,7 +157,7 @@ TEST_F(Caps, HoldUnderManyQueries) {
     if (!request.Has("scroll")) return std::nullopt;
     count("requests", 1);
     count("contexts", request.Has("scroll=60s") ? 1 : 0);
-    const ProxyReply reply = proxy.Forward(request);
+    ProxyReply reply = proxy.Forward(request);
     count("contexts", request.method == "DELETE" ? -1 : 0);
     count("requests", -1);
     return reply;

@@ -32,7 +32,7 @@ struct Term {
 
 // Makes a term that is NULL where its operand is.
 template <typename Function>
-Term Apply(std::string sql, const Term& operand, Function function) {
+Term Apply(std::string sql, const Term& operand, const Function& function) {
   return {std::move(sql), [=](const ModelRow& row) {
             const Cell value = operand.value(row);
             return IsNull(value) ? value : Cell(function(value));

@@ -44,7 +44,7 @@ TEST(Locality, ShardsAreReadBesideTheirCopies) {
   std::map<std::string, int> load;
   for (const es::Json& shard : server.Call("GET", "/_cat/shards/spread?format=json")) {
     const Reading& reading = readings.at(shard["shard"]);
-    EXPECT_EQ(reading.backend_host, shard["ip"]);
+    EXPECT_EQ(reading.backend_host, shard["ip"].get<std::string>());
     ++load[reading.backend];
   }
   const auto address = [&](size_t backend) { return cluster.backend(backend).address().ToString(); };

@@ -182,7 +182,7 @@ class RandomWrites : public OlapCluster, public testing::WithParamInterface<std:
   int lookups_ = 0;
 };
 
-TEST_P(RandomWrites, AgreeWithTheModel) { Run(static_cast<int>(NumberFromEnvironment("TRAWL_TEST_ROUNDS", 1))); }
+TEST_P(RandomWrites, AgreeWithTheModel) { Run(NumberFromEnvironment("TRAWL_TEST_ROUNDS", 1)); }
 
 INSTANTIATE_TEST_SUITE_P(Olap, RandomWrites,
                          testing::Combine(testing::Values(Model::kUnsorted, Model::kDuplicate, Model::kAggregate,

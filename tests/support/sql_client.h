@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-struct st_mysql;
+struct st_mysql;  // NOLINT(readability-identifier-naming): the client library's
 
 namespace trawl::test {
 

@@ -125,7 +125,8 @@ Signature OfCommonType(Arguments arguments) {
 
 void AddArrayMakers(FunctionRegistry& registry) {
   const auto add = [&](const char* name, size_t arity, auto resolve, auto function) {
-    registry.Add({name, {arity}, resolve, [function](Arguments, Type type) { return MakeKernel(type, function); }});
+    registry.Add(
+        {name, {arity}, std::move(resolve), [function](Arguments, Type type) { return MakeKernel(type, function); }});
   };
   const auto same_type = [](Arguments arguments) {
     return Signature{{ArrayType(*arguments[0]), kBigInt}, ArrayType(*arguments[0])};

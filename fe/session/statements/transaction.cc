@@ -87,7 +87,7 @@ void Transaction::Stage(logical::Plan rows, olap::Write write, const Coordinator
   olap::WriteReport report;
   const std::shared_ptr<Execution> ran = environment_.Run(
       std::move(plan), [&](const Batch& batch) { report.AddBatch(batch); }, feed);
-  ran->rows = static_cast<int64_t>(report.rows);
+  ran->rows = report.rows;
   call_.result.Wrote(report);
   if (static_cast<double>(report.bad_rows) > tolerance * static_cast<double>(report.bad_rows + report.rows)) {
     Fail(ErrorCode::kBadValue, "{} of {} rows are bad, which is more than the tolerance of {}. {}", report.bad_rows,
