@@ -8,7 +8,7 @@ trawl_library(fe_es es USES fe_binder fe_cluster core_es)
 trawl_library(fe_olap olap USES fe_binder fe_cluster)
 trawl_library(fe_coordinator coordinator USES fe_binder fe_cluster core_rpc)
 trawl_library(fe_session session USES fe_coordinator fe_es fe_olap fe_optimizer HIDES absl::cleanup absl::strings
-  trawl_proto_leader)
+  trawl_proto_leader PRECOMPILES <fe/session/statements/statements.h>)
 trawl_library(fe_mysql mysql USES fe_session HIDES absl::cleanup)
 trawl_library(fe_http http USES core_http fe_session HIDES absl::strings)
 file(GLOB console_files CONFIGURE_DEPENDS http/console/*)

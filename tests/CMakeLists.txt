@@ -10,11 +10,12 @@ set_source_files_properties(support/mini_cluster.cc support/proxy.cc support/sea
 
 # One program for each folder. They run from the project's root.
 function(trawl_tests folder)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" PRECOMPILES)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
   add_executable(${folder}_tests ${sources})
-  trawl_configure(${folder}_tests)
+  trawl_configure(${folder}_tests ${ARG_PRECOMPILES})
   target_compile_options(${folder}_tests PRIVATE -O1)
-  target_link_libraries(${folder}_tests PRIVATE test_support GTest::gmock ${ARGN})
+  target_link_libraries(${folder}_tests PRIVATE test_support GTest::gmock ${ARG_UNPARSED_ARGUMENTS})
   add_dependencies(${folder}_tests trawl-fe trawl-be)
 endfunction()
 
@@ -30,16 +31,17 @@ function(trawl_test name label)
 endfunction()
 
 add_subdirectory(fuzz)
-trawl_tests(unit GTest::gtest_main rapidcheck be_es be_storage fe_olap PkgConfig::re2)
+trawl_tests(unit GTest::gtest_main rapidcheck be_es be_storage fe_olap PkgConfig::re2
+  PRECOMPILES <gtest/gtest.h> <rapidcheck/gtest.h>)
 trawl_tests(sql)
 trawl_tests(sqllogic OpenSSL::Crypto)
-trawl_tests(olap GTest::gtest_main)
+trawl_tests(olap GTest::gtest_main PRECOMPILES <gmock/gmock.h>)
 trawl_tests(faults GTest::gtest_main fe_journal)
 trawl_tests(access GTest::gtest_main be_olap)
 if(TRAWL_SANITIZERS STREQUAL "thread") # it makes a daemon's calls
   target_sources(access_tests PRIVATE $<TARGET_OBJECTS:trawl_tsan_grpc>)
 endif()
-trawl_tests(cluster GTest::gtest_main absl::time OpenSSL::Crypto)
+trawl_tests(cluster GTest::gtest_main absl::time OpenSSL::Crypto PRECOMPILES <gmock/gmock.h> <nlohmann/json.hpp>)
 
 # Two tests run at a time, but only one of these: they share the search server, and count its open contexts.
 function(trawl_search_test name)

@@ -65,7 +65,7 @@ ExprPtr SqlMode(const Expr&, const std::string& text) {
   return MakeString(modes);
 }
 
-const std::map<std::string, Definition>& Definitions() {
+const std::map<std::string, Definition>& KnownVariables() {
   static const std::map<std::string, Definition> kDefinitions = {
       {"enable_es_pushdown", {MakeBoolean(true), Switch}},
       {"enable_es_cache", {MakeBoolean(true), Switch}},
@@ -139,10 +139,10 @@ const std::map<std::string, std::string> kOtherNames = {{"exec_mem_limit", "quer
                                                         {"tx_read_only", "transaction_read_only"}};
 
 const std::pair<const std::string, Definition>& Find(const std::string& name) {
-  const auto found = Definitions().find(kOtherNames.contains(name) ? kOtherNames.at(name) : name);
-  if (found != Definitions().end()) return *found;
+  const auto found = KnownVariables().find(kOtherNames.contains(name) ? kOtherNames.at(name) : name);
+  if (found != KnownVariables().end()) return *found;
   std::vector<std::string> names;
-  for (const auto& [known, definition] : Definitions()) names.push_back(known);
+  for (const auto& [known, definition] : KnownVariables()) names.push_back(known);
   Fail(ErrorCode::kUnknownVariable, "Unknown system variable '{}'{}", Abbreviate(name), SuggestNearest(name, names));
 }
 
@@ -175,7 +175,7 @@ ExprPtr Variables::GetUser(const std::string& name) const {
 
 std::map<std::string, std::string> Variables::AllAsText() const {
   std::map<std::string, std::string> all;
-  for (const auto& [name, definition] : Definitions()) {
+  for (const auto& [name, definition] : KnownVariables()) {
     const ExprPtr value = Get(name);
     all[name] = value->type != kBoolean       ? ToText(value->value, value->type)
                 : value->value.integer() != 0 ? "ON"
