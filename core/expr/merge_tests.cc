@@ -10,8 +10,6 @@
 namespace trawl {
 namespace {
 
-// Fewer are as quickly tested one by one.
-constexpr size_t kMinFusedTests = 8;
 constexpr const char* kRangeSearch = "$ranges";
 
 // Puts `merge(subject, tests)` where the first of `least` or more tests of one subject stood, so that the subject is
@@ -119,7 +117,9 @@ ExprList MergeEqualities(ExprKind connective, ExprList operands) {
 }
 
 ExprList FuseRanges(ExprKind connective, const ExprList& operands) {
-  return MergeBySubject(operands, kMinFusedTests, ComparedIn, [&](const ExprPtr& subject, ExprList tests) {
+  // A few plain conjuncts are quicker one by one, as they need no selection between them.
+  const size_t least = connective == ExprKind::kOr ? 2 : 8;
+  return MergeBySubject(operands, least, ComparedIn, [&](const ExprPtr& subject, ExprList tests) {
     const auto search = std::make_shared<RangeSearch>(connective, subject, std::move(tests));
     return std::make_shared<const Expr>(
         Expr{ExprKind::kCall, kBoolean, {subject}, 0, {}, kRangeSearch, std::bind_front(&RangeSearch::Run, search)});

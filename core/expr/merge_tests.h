@@ -11,7 +11,7 @@ namespace trawl {
 // search server.
 ExprList MergeEqualities(ExprKind connective, ExprList operands);
 
-// Many ranges become one binary search, which can be evaluated but not planned with. Empty if there are none such.
+// Ranges become one binary search, which can be evaluated but not planned with. Empty if there are none such.
 ExprList FuseRanges(ExprKind connective, const ExprList& operands);
 
 }  // namespace trawl
